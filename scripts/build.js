@@ -1,0 +1,50 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'rolldown';
+
+const root = path.join(import.meta.dirname, '..');
+const dist = path.join(root, 'dist');
+const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+
+/** ink imports its developer tools only under DEV=true, and they are not installed. */
+const withoutDevtools = {
+  name: 'without-devtools',
+  resolveId: (id) => (id === 'react-devtools-core' ? '\0devtools' : null),
+  load: (id) => (id === '\0devtools' ? 'export default {};' : null),
+};
+
+/** The bundle holds other people's code, and has to carry their licences. */
+function writeLicences(chunks) {
+  const ids = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
+  const folders = new Set(ids.flatMap((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, license } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
+    const file = fs.readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} (${license})\n\n${file ? fs.readFileSync(path.join(folder, file), 'utf8') : ''}`;
+  });
+  fs.writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES.txt'), notices.join('\n\n'));
+}
+
+fs.rmSync(dist, { recursive: true, force: true });
+const { output } = await build({
+  cwd: root,
+  input: { cli: 'src/cli.ts', index: 'src/index.ts' },
+  platform: 'node',
+  external: ['sharp'],
+  plugins: [withoutDevtools],
+  transform: { define: { VERSION: JSON.stringify(version), 'process.env.NODE_ENV': '"production"' } },
+  output: {
+    dir: dist,
+    format: 'esm',
+    chunkFileNames: 'chunks/[name]-[hash].js',
+    banner: (chunk) => (chunk.name === 'cli' ? '#!/usr/bin/env node' : ''),
+  },
+});
+fs.chmodSync(path.join(dist, 'cli.js'), 0o755);
+writeLicences(output);
+const tsc = path.join(root, 'node_modules/typescript/bin/tsc');
+execFileSync(process.execPath, [tsc, '--declaration', '--emitDeclarationOnly', '--noCheck', '--outDir', 'dist/types'], {
+  cwd: root,
+  stdio: 'inherit',
+});

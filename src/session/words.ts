@@ -1,0 +1,29 @@
+export const number = (value: number) => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const count = (amount: number, one: string, many = `${one}s`) =>
+  `${number(amount)} ${amount === 1 ? one : many}`;
+
+export function size(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  if (bytes < 999_500) return `${Math.round(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}
+
+/** The start of a text, on one line. */
+export function preview(text: string, length = 60): string {
+  const flat = text
+    .trimStart()
+    .slice(0, length * 8)
+    .replace(/\s+/g, ' ')
+    .trimEnd();
+  return (flat.length > length ? `${flat.slice(0, length - 1)}…` : flat).toWellFormed();
+}
+
+export const shortId = (id: string) => id.slice(0, 8);
+
+export const hasWords = (text: string, words: string) =>
+  words
+    .normalize()
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.normalize().toLowerCase().includes(word));
