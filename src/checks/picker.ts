@@ -1,0 +1,81 @@
+import type { Problem } from '../repair/step.ts';
+import { isUuid } from '../session/ids.ts';
+import { asString } from '../session/json.ts';
+import { CLIENT } from '../session/limits.ts';
+import type { Line } from '../session/line.ts';
+import { typedPrompt } from '../session/record.ts';
+import type { Session } from '../session/session.ts';
+import { TITLE_FIELDS } from '../session/title.ts';
+import { preview } from '../session/words.ts';
+import { type Check, note } from './check.ts';
+
+/** The lines that lie wholly within what the picker reads, from one end. */
+function inWindow(lines: readonly Line[], step: 1 | -1): Line[] {
+  const seen: Line[] = [];
+  let bytes = 0;
+  for (let at = step > 0 ? 0 : lines.length - 1, line = lines[at]; line; at += step, line = lines[at]) {
+    bytes += line.bytes;
+    if (bytes > CLIENT.pickerWindowBytes) break;
+    seen.push(line);
+  }
+  return seen;
+}
+
+function* untitled({ lines }: Session, first: Line): Generator<Problem> {
+  const hasTitle = (line: Line) => TITLE_FIELDS.has(line.type) && line.peek()[TITLE_FIELDS.get(line.type) ?? ''];
+  const head = inWindow(lines, 1);
+  if (head.some((line) => line.isPrompt || hasTitle(line)) || inWindow(lines, -1).some(hasTitle)) return;
+  const source =
+    lines.findLast((line) => line.type === 'custom-title') ??
+    lines.find((line) => line.isPrompt && typedPrompt(line.peek()));
+  const record = source?.peek() ?? {};
+  const customTitle = asString(record.customTitle) ?? preview(typedPrompt(record) ?? 'Untitled session');
+  yield note(first, 'the picker lists the session with no title, since its first prompt is too long to read', {
+    action: 'append a title',
+    apply: (draft) => draft.append({ type: 'custom-title', customTitle, sessionId: first.peek().sessionId }),
+  });
+}
+
+export const picker: Check = {
+  id: 'picker',
+  phase: 'metadata',
+  readsHistory: true,
+  summary: "The client's picker lists the session, under a title.",
+  cause:
+    'The picker hides sessions that `claude -p` or the SDK started, and files not named `<uuid>.jsonl`. It reads 64 KiB from each end, so a long first prompt leaves no title. `claude -r ID` still works, which makes these notes.',
+  repair: '`fix --only picker` sets the entry point to `cli` and appends a title. Rename a misnamed file yourself.',
+  clients: 'Sessions from the SDK are hidden on purpose from 2.1.90.',
+  errors: /Session \S+ was not found|^\(session\)$|missing from the picker|not listed/i,
+  *find(session, { placement }) {
+    const first = session.nodes[0]?.line;
+    if (!first || session.isSubagent || session.skipped || !session.leaf) return;
+    const { entrypoint, sessionId } = first.peek();
+    if (placement && !isUuid(placement.id)) yield note(undefined, 'the picker lists only files named <uuid>.jsonl');
+    else if (
+      placement &&
+      sessionId &&
+      sessionId !== placement.id &&
+      session.leaf.line.peek().sessionId !== placement.id
+    ) {
+      yield note(first, "the lines carry another session's id; the file's name decides, so a resume still works");
+    }
+    const isHidden = asString(entrypoint)?.startsWith('sdk-');
+    if (isHidden || (!entrypoint && session.imported.size)) {
+      yield note(
+        first,
+        isHidden
+          ? 'the picker hides this session, because a script started it'
+          : 'with no entrypoint, one `claude -p` would hide this session from the picker',
+        {
+          action: 'set the entry point to cli',
+          apply(draft) {
+            for (const line of session.lines)
+              if (line === first || asString(line.uuid && line.peek().entrypoint)?.startsWith('sdk-'))
+                draft.set(line, { entrypoint: 'cli' });
+          },
+        },
+      );
+    }
+    yield* untitled(session, first);
+  },
+};

@@ -1,0 +1,73 @@
+import type { Mended } from '../repair/engine.ts';
+import type { Line } from '../session/line.ts';
+import { serialize, toBuffer } from '../session/serialize.ts';
+import type { Session } from '../session/session.ts';
+import { count } from '../session/words.ts';
+import { defaultConfigDir, realPath } from '../store/layout.ts';
+import { replaceSession, writeNew } from '../store/write.ts';
+import { toChanges, toFindings, verdictOf } from './findings.ts';
+import type { InputOptions, Loaded } from './input.ts';
+import type { RepairResult } from './results.ts';
+
+export interface WriteOptions extends InputOptions {
+  dryRun?: boolean | undefined;
+  /** Write the result here, and leave the input alone. */
+  out?: string | undefined;
+}
+
+const measure = (session: Session) => ({ messages: session.resumedMessages, tokens: session.tokens });
+const bytesOf = ({ lines }: Session) => lines.reduce((sum, line) => sum + line.bytes, 0);
+
+/** Line numbers in the file as it is after the write. */
+function renumbering(session: Session) {
+  let places: Map<Line, number> | undefined;
+  return (line: Line) => {
+    places ??= new Map(session.lines.map((other, at) => [other.original, at + 1]));
+    return session.numberOf(line) - line.number + (places.get(line.original) ?? line.number);
+  };
+}
+
+/** Puts the engine's result where it was asked for, and reports on it. */
+export async function deliver(
+  { session, subject, file }: Loaded,
+  mended: Mended,
+  command: string,
+  options: WriteOptions,
+): Promise<RepairResult> {
+  const isChanged = mended.repaired.length > 0;
+  const findings = toFindings(
+    mended.remaining,
+    mended,
+    isChanged && !options.dryRun ? renumbering(mended.session) : undefined,
+  );
+  const result: RepairResult = {
+    ...subject,
+    verdict: verdictOf(findings),
+    findings,
+    changes: toChanges(mended),
+    before: measure(session),
+    after: measure(mended.session),
+    freedBytes: isChanged ? bytesOf(session) - bytesOf(mended.session) : 0,
+  };
+  if (!file) result.output = toBuffer(mended.session);
+  if (options.dryRun) return result;
+
+  if (options.out && !(file && realPath(options.out) === realPath(file.path))) {
+    await writeNew(options.out, serialize(mended.session));
+    return { ...result, written: options.out };
+  }
+  if (!file || !isChanged) return result;
+  const backup = await replaceSession(
+    file,
+    serialize(mended.session),
+    command,
+    options.configDir ?? defaultConfigDir(),
+  );
+  const links = file.stats.nlink - 1;
+  return {
+    ...result,
+    written: file.path,
+    backup,
+    ...(links > 0 && { remarks: [`The file had ${count(links, 'other hard link')}, where the old content stays.`] }),
+  };
+}

@@ -1,0 +1,16 @@
+import { type CheckOptions, checkSteps, needsHistory } from '../checks/plan.ts';
+import { examine, type Mended } from '../repair/engine.ts';
+import { toFindings, verdictOf } from './findings.ts';
+import { type Input, type InputOptions, type Loaded, withSession } from './input.ts';
+import type { Diagnosis } from './results.ts';
+
+export function diagnosisOf({ session, subject }: Loaded, examined: Mended): Diagnosis {
+  const findings = toFindings([...examined.repaired, ...examined.remaining], examined);
+  const messages = { sent: session.resumedMessages, total: examined.session.resumedMessages };
+  return { ...subject, verdict: verdictOf(findings), findings, messages };
+}
+
+export const diagnose = (input: Input, options: CheckOptions & InputOptions = {}): Promise<Diagnosis> =>
+  withSession(input, needsHistory(options), options, async (loaded) =>
+    diagnosisOf(loaded, await examine(loaded.session, checkSteps(options, loaded.placement))),
+  );

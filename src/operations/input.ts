@@ -1,0 +1,67 @@
+import type { Placement } from '../checks/check.ts';
+import { loadSession } from '../session/load.ts';
+import { Refusal } from '../session/refusal.ts';
+import type { Session } from '../session/session.ts';
+import { bufferSource } from '../session/source.ts';
+import { readLabel } from '../session/title.ts';
+import { listingOf } from '../store/find.ts';
+import { defaultConfigDir, isAgentFile, isInProjectFolder, ownerByPath } from '../store/layout.ts';
+import { type OpenFile, withFile } from '../store/open-file.ts';
+import { type Placer, placer } from '../store/retention.ts';
+import type { Subject } from './results.ts';
+
+/** A session file's path, or its bytes. */
+export type Input = string | Uint8Array;
+
+export interface InputOptions {
+  configDir?: string | undefined;
+  /** Shared by the files of one run. */
+  place?: Placer | undefined;
+}
+
+export interface Loaded {
+  session: Session;
+  subject: Subject;
+  file?: OpenFile;
+  placement?: Placement | undefined;
+}
+
+function subjectOf(file: OpenFile): Subject {
+  const { path, id, titles, cwd, sessionId, size, modified } = listingOf(file);
+  const subagentOf = isAgentFile(path) ? (ownerByPath(path) ?? sessionId) : undefined;
+  return {
+    path,
+    id,
+    title: titles[0],
+    project: cwd,
+    subagentOf,
+    bytes: size,
+    modified: new Date(modified).toISOString(),
+  };
+}
+
+function refuseEmpty(session: Session) {
+  if (session.isEmpty) throw new Refusal('the file is empty');
+}
+
+/** Loads a session, which stays readable only while `use` runs. */
+export async function withSession<T>(
+  input: Input,
+  whole: boolean,
+  options: InputOptions,
+  use: (loaded: Loaded) => Promise<T>,
+): Promise<T> {
+  if (typeof input !== 'string') {
+    const source = bufferSource(input);
+    const session = loadSession(source, whole);
+    refuseEmpty(session);
+    return use({ session, subject: { title: readLabel(source).titles[0], bytes: source.size } });
+  }
+  return withFile(input, async (file) => {
+    const session = loadSession(file, whole);
+    // The client leaves empty files in its project folders.
+    if (!isInProjectFolder(input)) refuseEmpty(session);
+    const place = options.place ?? placer(options.configDir ?? defaultConfigDir());
+    return use({ session, subject: subjectOf(file), file, placement: await place(file) });
+  });
+}

@@ -1,0 +1,72 @@
+import { checkSteps } from '../checks/plan.ts';
+import { examine } from '../repair/engine.ts';
+import { isThinking } from '../session/api-blocks.ts';
+import type { Block } from '../session/block.ts';
+import { branchesOf } from '../session/branches.ts';
+import type { Session } from '../session/session.ts';
+import { diagnosisOf } from './diagnose.ts';
+import { type InputOptions, withSession } from './input.ts';
+import type { Diagnosis } from './results.ts';
+
+export type Share = 'prompts' | 'replies' | 'tools' | 'thinking' | 'images';
+
+/** The live chain, with places along it from 0 to 1. */
+export interface Shape {
+  compactions: number;
+  /** More of the file lies before what was read. */
+  hasUnreadHistory: boolean;
+  /** Where the part that a resume sends today begins. */
+  sentFrom: number;
+  breaks: number[];
+  forks: number[];
+}
+
+export interface Inspection extends Diagnosis {
+  shape: Shape;
+  /** Estimated tokens. */
+  context: Record<Share, number>;
+}
+
+function shareOf(block: Block): Share {
+  if (block.media) return 'images';
+  if (isThinking(block)) return 'thinking';
+  if (block.owner || block.type.includes('tool')) return 'tools';
+  return block.line.isReply ? 'replies' : 'prompts';
+}
+
+function contextOf({ blocks, sent }: Session): Record<Share, number> {
+  const context = { prompts: 0, replies: 0, tools: 0, thinking: 0, images: 0 };
+  for (const block of blocks)
+    context[shareOf(block)] += block.tokens - block.items.reduce((sum, item) => sum + item.tokens, 0);
+  // Reminders and other attachments reach the model on the user's side.
+  for (const line of sent) if (!line.blocks.length) context.prompts += line.tokens;
+  return context;
+}
+
+function shapeOf(session: Session, mended: Session): Shape {
+  const { path } = mended;
+  const placeOf = (at: number) => at / Math.max(1, path.length - 1);
+  const places = new Map(path.map((node, at) => [node, placeOf(at)]));
+  const sentToday = new Set(session.sent.map((line) => line.original));
+  return {
+    compactions: mended.lines.filter((line) => line.isBoundary).length,
+    hasUnreadHistory: Boolean(session.skipped),
+    sentFrom:
+      session.resumedMessages < mended.resumedMessages
+        ? placeOf(path.findLastIndex(({ line }) => !sentToday.has(line.original)) + 1)
+        : 0,
+    breaks: path.flatMap(({ line }, at) => (line.parent !== line.original.parent ? placeOf(at) : [])),
+    forks: branchesOf(mended).map(({ fork }) => (fork && places.get(fork)) ?? 0),
+  };
+}
+
+/** A diagnosis, with what the interactive doctor draws. */
+export const inspect = (file: string, options: InputOptions): Promise<Inspection> =>
+  withSession(file, false, options, async (loaded) => {
+    const examined = await examine(loaded.session, checkSteps({}, loaded.placement));
+    return {
+      ...diagnosisOf(loaded, examined),
+      shape: shapeOf(loaded.session, examined.session),
+      context: contextOf(examined.session),
+    };
+  });

@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { TOO_LONG } from '../checks/context-size.ts';
+import { checkSteps } from '../checks/plan.ts';
+import { examine, mend } from '../repair/engine.ts';
+import { assertBudget, SMALLEST_BUDGET, trimStep } from '../repair/trim.ts';
+import { DEFAULT_MAX_TOKENS } from '../session/limits.ts';
+import type { Line } from '../session/line.ts';
+import type { Session } from '../session/session.ts';
+import { shortId } from '../session/words.ts';
+import { companionDir, defaultConfigDir } from '../store/layout.ts';
+import { assertNotOpen } from '../store/open-clients.ts';
+import { writeTranscript } from '../store/transcript.ts';
+import { deliver, type WriteOptions } from './deliver.ts';
+import { withSession } from './input.ts';
+import type { RepairResult } from './results.ts';
+
+export interface TrimOptions extends WriteOptions {
+  maxTokens?: number | undefined;
+}
+
+/** A refusal from the API outweighs an estimate that says the session fits. */
+function defaultBudget({ tokens, pendingErrors }: Session): number {
+  const wasRefused = pendingErrors.some((line) => TOO_LONG.test(line.apiError ?? ''));
+  return wasRefused && tokens <= DEFAULT_MAX_TOKENS
+    ? Math.max(Math.floor(tokens / 2), SMALLEST_BUDGET)
+    : DEFAULT_MAX_TOKENS;
+}
+
+export async function trim(file: string, options: TrimOptions = {}): Promise<RepairResult> {
+  assertBudget(options.maxTokens ?? DEFAULT_MAX_TOKENS);
+  return withSession(file, false, options, async (loaded) => {
+    const examined = await examine(loaded.session, checkSteps({}));
+    const maxTokens = options.maxTokens ?? defaultBudget(examined.session);
+    if (examined.session.tokens <= maxTokens) {
+      const remaining = [...examined.repaired, ...examined.remaining];
+      return deliver(loaded, { session: loaded.session, repaired: [], remaining }, 'trim', options);
+    }
+
+    const folder = path.resolve(companionDir(file));
+    const name = `transcript-${shortId(examined.session.leaf?.line.uuid ?? '').replace(/\W/g, '_')}.md`;
+    let history: readonly Line[] = [];
+    const transcriptFor = (lines: readonly Line[]) => {
+      history = lines;
+      return path.join(folder, name);
+    };
+    // The chain is mended first, so that the digest covers it all; the other checks then see only the copied tail.
+    const mended = await mend(loaded.session, [trimStep({ maxTokens, transcriptFor }), ...checkSteps({})]);
+    if (options.dryRun) return deliver(loaded, mended, 'trim', options);
+    assertNotOpen(file, options.configDir ?? defaultConfigDir());
+    await writeTranscript(folder, name, loaded.subject.title ?? 'Session', history);
+    const result = await deliver(loaded, mended, 'trim', options).catch((error) => {
+      fs.rmSync(path.join(folder, name), { force: true });
+      throw error;
+    });
+    return { ...result, remarks: [...(result.remarks ?? []), `The full transcript is in ${path.join(folder, name)}`] };
+  });
+}

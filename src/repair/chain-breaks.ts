@@ -1,0 +1,103 @@
+import type { Line } from '../session/line.ts';
+import type { Session } from '../session/session.ts';
+import type { Node } from '../session/tree.ts';
+
+export interface Break {
+  node: Node;
+  kind: 'lost' | 'loop' | 'unlinked' | 'unknown-type';
+  /** The parent that it should have; none where it should be a root. */
+  target: Node | undefined;
+}
+
+/** Walks up from each start and plans a new parent wherever the chain breaks, by file order and never by time. */
+export class ChainWalk {
+  readonly breaks = new Map<Node, Break>();
+  readonly #sound = new Set<Node>();
+  readonly #kept: ReadonlySet<Node>;
+  #firstNamers: Map<unknown, Node> | undefined;
+  #strangers: Map<unknown, Line> | undefined;
+
+  constructor(
+    readonly session: Session,
+    /** Also walks what a compaction replaced. */
+    readonly isThorough: boolean,
+  ) {
+    this.#kept = new Set(session.compaction?.kept);
+  }
+
+  parentOf = (node: Node) => (this.breaks.has(node) ? this.breaks.get(node)?.target : node.parent);
+
+  /** The line of a type that the client does not chain through, with this uuid. */
+  stranger(uuid: unknown): Line | undefined {
+    this.#strangers ??= new Map(
+      this.session.lines.filter((line) => line.uuid && !line.isLink).map((line) => [line.uuid, line]),
+    );
+    return this.#strangers.get(uuid);
+  }
+
+  from(start: Node): void {
+    const walked: Node[] = [];
+    const places = new Map<Node, number>();
+    const isFree = (node: Node) => !places.has(node);
+    for (let node: Node | undefined = start; node && !this.#sound.has(node); ) {
+      if (node.isPruned && !this.isThorough) break;
+      const place = places.get(node);
+      if (place === undefined) {
+        places.set(node, walked.push(node) - 1);
+        const kind = this.#faultOf(node, walked);
+        if (kind) this.#plan(node, kind, walked, isFree);
+      } else {
+        // Every loop has a link that points forward in the file: the one from its earliest line.
+        node = walked.slice(place).reduce((a, b) => (b.index < a.index ? b : a));
+        for (const dropped of walked.splice((places.get(node) ?? 0) + 1)) places.delete(dropped);
+        this.#plan(node, 'loop', walked, isFree);
+      }
+      node = node.line.isBoundary ? undefined : this.parentOf(node);
+    }
+    for (const node of walked) this.#sound.add(node);
+  }
+
+  #faultOf(node: Node, walked: Node[]): Break['kind'] | undefined {
+    const { line } = node;
+    if (!this.isThorough && (line.isBoundary || this.#kept.has(node))) return undefined;
+    if (line.parent) {
+      if (node.parent && (!this.isThorough || this.session.byUuid.has(line.parent))) return undefined;
+      if (this.stranger(line.parent)) return 'unknown-type';
+      // A subagent's first line may hang from its session's file.
+      return line.isSidechain && this.session.isSubagent && !this.#earlier(node, () => true) ? undefined : 'lost';
+    }
+    if (line.isBoundary || node.parent || !this.#earlier(node, (other) => other.line.isMessage)) return undefined;
+    // A second root is a rewind to the first prompt, unless it cannot be one.
+    const first = walked.findLast((below) => below.line.isMessage)?.line;
+    if (first?.isSummary || line.isSidechain) return undefined;
+    const isMidTurn = first && ((first.isReply && !first.isSynthetic) || first.hasResult);
+    return line.parent !== null || line.isMarked || isMidTurn ? 'unlinked' : undefined;
+  }
+
+  #plan(node: Node, kind: Break['kind'], walked: Node[], isFree: (node: Node) => boolean) {
+    const { line } = node;
+    // Lines that name the same lost parent are siblings, so it stood before the first of them.
+    this.#firstNamers ??= new Map(this.session.nodes.toReversed().map((other) => [other.line.parent, other]));
+    const from = (kind === 'lost' && this.#firstNamers.get(line.parent)) || node;
+    const beyond =
+      kind === 'unknown-type' ? this.session.byUuid.get(this.stranger(line.parent)?.parent ?? '') : undefined;
+    let target =
+      beyond && beyond.index < node.index
+        ? beyond
+        : this.#earlier(from, (other) => isFree(other) && other.line.type !== 'progress');
+    if (walked.findLast((below) => below.line.isMessage)?.line.isSummary) {
+      // With its boundary lost, a summary starts the chain: linking further would bring compacted history back.
+      const previous = this.#earlier(from, (other) => other.line.isMessage || other.line.isBoundary);
+      if (!previous?.line.isBoundary) target = undefined;
+    }
+    this.breaks.set(node, { node, kind, target: line.isBoundary ? undefined : target });
+  }
+
+  #earlier(node: Node, fits: (other: Node) => boolean): Node | undefined {
+    for (let at = node.index - 1; at >= 0; at--) {
+      const other = this.session.nodes[at];
+      if (other?.line.isSidechain === node.line.isSidechain && fits(other)) return other;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Branch, Severity } from '../operations/results.ts';
+import type { Line } from '../session/line.ts';
+import type { Session } from '../session/session.ts';
+import type { Draft } from './draft.ts';
+
+export interface Repair {
+  /** What it does, as an order: "link it to the line before". */
+  action: string;
+  apply(draft: Draft): unknown;
+}
+
+/** Something that a step found. Its message holds no conversation text. */
+export interface Problem {
+  severity: Severity;
+  line: Line | undefined;
+  message: string;
+  repair?: Repair | undefined;
+  /** How many messages a resume leaves out because of it. */
+  forgets?: number;
+  /** The arguments of another cdce command that helps, with TARGET for the session. */
+  next?: string;
+  branches?: Branch[];
+}
+
+/** A source of edits for the engine: a check, or the work of a command. */
+export interface Step {
+  id: string;
+  /** It decides which lines are live, so later steps have to see its result. */
+  isStructural?: boolean;
+  /** Its notes are acted on too. */
+  isRequested?: boolean;
+  find(session: Session): Iterable<Problem>;
+}
+
+/** A problem, with the step that found it. */
+export interface Found extends Problem {
+  id: string;
+}

@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Label, readLabel } from '../session/title.ts';
+import { ifExists } from './failure.ts';
+import { companionDir, isAgentFile, ownerByPath, projectsDir, stemOf } from './layout.ts';
+import { OpenFile } from './open-file.ts';
+
+const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
+
+function isFolder(entry: fs.Dirent, full: string): boolean {
+  try {
+    return entry.isSymbolicLink() ? fs.statSync(full).isDirectory() : entry.isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Every file under `root` whose path `wanted` accepts, in order. A folder that cannot be read is listed too, to fail by name. */
+export function walk(
+  root: string,
+  wanted: (file: string) => boolean,
+  enters: (name: string) => boolean = () => true,
+): string[] {
+  const files: string[] = [];
+  const seen = new Set<string>();
+  const folders = [root];
+  for (const folder of folders) {
+    try {
+      const real = fs.realpathSync.native(folder);
+      if (seen.has(real)) continue;
+      seen.add(real);
+      for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+        const full = path.join(folder, entry.name);
+        if (!isFolder(entry, full)) {
+          if (wanted(full)) files.push(full);
+        } else if (!SKIPPED_FOLDERS.has(entry.name) && enters(entry.name)) folders.push(full);
+      }
+    } catch {
+      files.push(folder);
+    }
+  }
+  return files.sort();
+}
+
+/** The client keeps other JSONL near its sessions: the prompt history, and logs in a session's own folder. */
+const isSessionFile = (file: string) =>
+  file.endsWith('.jsonl') &&
+  path.basename(file) !== 'history.jsonl' &&
+  (isAgentFile(file) || !/[\\/](subagents|tool-results|memory)[\\/]/.test(file));
+
+export const sessionFilesIn = (folder: string) => (fs.existsSync(folder) ? walk(folder, isSessionFile) : []);
+
+export const allSessionFiles = (configDir: string) => sessionFilesIn(projectsDir(configDir));
+
+/** A session as a list shows it. */
+export interface Listing extends Label {
+  path: string;
+  id: string;
+  size: number;
+  modified: number;
+}
+
+export const listingOf = (file: OpenFile): Listing => ({
+  ...readLabel(file),
+  path: file.path,
+  id: stemOf(file.path),
+  size: file.size,
+  modified: file.stats.mtimeMs,
+});
+
+/** An unreadable file is listed without its details. */
+export function readListing(file: string): Listing {
+  let open: OpenFile | undefined;
+  try {
+    open = new OpenFile(file);
+    return listingOf(open);
+  } catch {
+    return { titles: [], cwd: undefined, sessionId: undefined, path: file, id: stemOf(file), size: 0, modified: 0 };
+  } finally {
+    open?.close();
+  }
+}
+
+/** Client 2.0 kept subagents beside their session, with its id inside. */
+export function looseAgentsOf(file: string): string[] {
+  const folder = path.dirname(file);
+  const agents = (ifExists(() => fs.readdirSync(folder)) ?? []).filter(
+    (name) => isAgentFile(name) && name.endsWith('.jsonl'),
+  );
+  return agents.map((name) => path.join(folder, name)).filter((agent) => readListing(agent).sessionId === stemOf(file));
+}
+
+export const subagentsOf = (file: string) => [
+  ...sessionFilesIn(companionDir(file)).filter(ownerByPath),
+  ...looseAgentsOf(file),
+];

@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { ifExists } from './failure.ts';
+
+const LONGEST_FOLDER_NAME = 200;
+
+export const defaultConfigDir = () => path.resolve(process.env.CLAUDE_CONFIG_DIR || path.join(os.homedir(), '.claude'));
+export const projectsDir = (configDir: string) => path.join(configDir, 'projects');
+
+/** With symbolic links resolved as far as the path exists. */
+export function realPath(target: string): string {
+  const absolute = path.resolve(target);
+  const parent = path.dirname(absolute);
+  return (
+    ifExists(() => fs.realpathSync(absolute)) ??
+    (parent === absolute ? absolute : path.join(realPath(parent), path.basename(absolute)))
+  );
+}
+
+/** The client's name for a project's folder. It counts UTF-16 units, and hashes a long path as Java does. */
+export function encodeProject(realCwd: string): string {
+  const name = realCwd.replace(/[^a-zA-Z0-9]/g, '-');
+  if (name.length <= LONGEST_FOLDER_NAME) return name;
+  let hash = 0;
+  for (let at = 0; at < realCwd.length; at++) hash = (Math.imul(hash, 31) + realCwd.charCodeAt(at)) | 0;
+  return `${name.slice(0, LONGEST_FOLDER_NAME)}-${Math.abs(hash).toString(36)}`;
+}
+
+export const projectDir = (configDir: string, cwd: string) =>
+  path.join(projectsDir(configDir), encodeProject(realPath(cwd)));
+
+export const stemOf = (file: string) => path.basename(file).replace(/\.jsonl$/, '');
+
+/** The folder for a session's subagents and stored tool output. */
+export const companionDir = (file: string) =>
+  path.join(path.dirname(file), file.endsWith('.jsonl') ? stemOf(file) : `${path.basename(file)}.files`);
+
+export const isAgentFile = (file: string) => path.basename(file).startsWith('agent-');
+
+/** The id of the session whose `subagents` folder holds this file. */
+export function ownerByPath(file: string): string | undefined {
+  const parts = path.resolve(file).split(path.sep);
+  const at = parts.lastIndexOf('subagents');
+  return at > 0 && isAgentFile(file) ? parts[at - 1] : undefined;
+}
+
+/** The config folder that a session file lies in, which need not be the current one. */
+export function configDirOf(file: string): string | undefined {
+  const projects = path.dirname(path.dirname(path.resolve(file)));
+  return path.basename(projects) === 'projects' ? path.dirname(projects) : undefined;
+}
+
+/** Also true of a project folder copied out of its config folder, which is known by its encoded name. */
+export const isInProjectFolder = (file: string) =>
+  Boolean(configDirOf(file) ?? ownerByPath(file)) ||
+  /^([A-Za-z]-)?-[\w-]+$/.test(path.basename(path.dirname(path.resolve(file))));

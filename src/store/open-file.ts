@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import { Refusal } from '../session/refusal.ts';
+import type { Range, Source } from '../session/source.ts';
+
+export const changedMeanwhile = () =>
+  new Refusal('the file changed while cdce was working on it, so nothing was written; run the command again');
+
+/** A regular file, held open so that every read sees the same one. */
+export class OpenFile implements Source {
+  readonly fd: number;
+  readonly stats: fs.Stats;
+  readonly size: number;
+
+  constructor(readonly path: string) {
+    // Without O_NONBLOCK, opening a FIFO waits for a writer.
+    this.fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    this.stats = fs.fstatSync(this.fd);
+    this.size = this.stats.size;
+    if (this.stats.isFile()) return;
+    this.close();
+    throw new Refusal(
+      `not a regular file, but a ${this.stats.isDirectory() ? 'folder' : this.stats.isFIFO() ? 'pipe (FIFO)' : 'device'}`,
+    );
+  }
+
+  get whole(): Range {
+    return { source: this, start: 0, end: this.size };
+  }
+
+  fill(target: Buffer, position: number): void {
+    for (let done = 0; done < target.length; ) {
+      const read = fs.readSync(this.fd, target, done, target.length - done, position + done);
+      if (!read) throw changedMeanwhile();
+      done += read;
+    }
+  }
+
+  assertUnchanged(): void {
+    const { ino, size, mtimeMs } = fs.statSync(this.path);
+    if (ino !== this.stats.ino || size !== this.size || mtimeMs !== this.stats.mtimeMs) throw changedMeanwhile();
+  }
+
+  close(): void {
+    fs.closeSync(this.fd);
+  }
+}
+
+export async function withFile<T>(path: string, use: (file: OpenFile) => T | Promise<T>): Promise<T> {
+  const file = new OpenFile(path);
+  try {
+    return await use(file);
+  } finally {
+    file.close();
+  }
+}

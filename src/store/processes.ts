@@ -1,0 +1,49 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import { codeOf } from './failure.ts';
+
+const TICKS_PER_SECOND = 100;
+const CLOCK_SLACK_MS = 60_000;
+
+/** What was recorded of a process while it ran. */
+export interface ProcessMark {
+  pid: number;
+  /** When it was known to be running. */
+  startedAt?: number | undefined;
+  /** Field 22 of /proc/PID/stat. */
+  procStart?: unknown;
+  pidDomain?: string | undefined;
+}
+
+function fromProc<T>(read: () => T): T | undefined {
+  try {
+    return process.platform === 'linux' ? read() : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The fields after the command's name, which may itself hold spaces. */
+const statOf = (pid: number) =>
+  fromProc(() => fs.readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1)?.split(' '));
+
+export const startTicksOf = (pid: number) => statOf(pid)?.[19];
+
+/** False only where the process is certainly gone, or its pid has passed to another. */
+export function isRunning({ pid, startedAt, procStart, pidDomain }: ProcessMark): boolean {
+  const namespace = fromProc(() => fs.readlinkSync('/proc/self/ns/pid'));
+  // A pid from another container means nothing here.
+  if (namespace && pidDomain?.includes(':pid:[') && !pidDomain.endsWith(namespace)) return true;
+  if (!(Number.isInteger(pid) && pid > 0)) return false;
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if (codeOf(error) !== 'EPERM') return false;
+  }
+  const stat = statOf(pid);
+  if (!stat) return true;
+  if (stat[0] === 'Z') return false;
+  if (procStart) return String(procStart) === stat[19];
+  const began = Date.now() - (os.uptime() - Number(stat[19]) / TICKS_PER_SECOND) * 1000;
+  return !startedAt || began < startedAt + CLOCK_SLACK_MS;
+}

@@ -1,0 +1,27 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Placement } from '../checks/check.ts';
+import { CLIENT } from '../session/limits.ts';
+import { configDirOf, stemOf } from './layout.ts';
+import type { OpenFile } from './open-file.ts';
+
+export const DAY_MS = 86_400_000;
+
+async function cleanupDays(configDir: string): Promise<number> {
+  const file = path.join(configDir, 'settings.json');
+  if (!fs.existsSync(file)) return CLIENT.retentionDays;
+  const { readJson, settingsSchema } = await import('./schemas.ts');
+  return readJson(file, settingsSchema)?.cleanupPeriodDays || CLIENT.retentionDays;
+}
+
+/** Says where files stand with the client. It reads the settings once, so make one for each run. */
+export function placer(configDir: string) {
+  let days: Promise<number> | undefined;
+  return async (file: OpenFile): Promise<Placement | undefined> => {
+    if (configDirOf(file.path) !== configDir) return undefined;
+    days ??= cleanupDays(configDir);
+    return { id: stemOf(file.path), daysLeft: (await days) - (Date.now() - file.stats.mtimeMs) / DAY_MS };
+  };
+}
+
+export type Placer = ReturnType<typeof placer>;

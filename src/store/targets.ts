@@ -1,0 +1,125 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { distance } from 'fastest-levenshtein';
+import { Refusal } from '../session/refusal.ts';
+import { hasWords, preview, shortId } from '../session/words.ts';
+import { codeOf, describeFailure } from './failure.ts';
+import { allSessionFiles, type Listing, readListing, sessionFilesIn, subagentsOf } from './find.ts';
+import { isAgentFile, projectDir, projectsDir, stemOf } from './layout.ts';
+
+const MOST_CANDIDATES = 8;
+
+export interface TargetOptions {
+  configDir: string;
+  /** Words of a title will do. Only for commands that read. */
+  isLenient?: boolean;
+}
+
+function candidates(listings: Listing[]): string[] {
+  const isRepeated = ({ id }: Listing) => listings.filter((other) => shortId(other.id) === shortId(id)).length > 1;
+  const rows = listings.slice(0, MOST_CANDIDATES).map((listing) => {
+    const { id, titles, cwd } = listing;
+    return `${isRepeated(listing) ? listing.path : shortId(id)}  ${preview(titles[0] ?? '(no title)')}  ${cwd ?? ''}`.trimEnd();
+  });
+  return listings.length > rows.length ? [...rows, `and ${listings.length - rows.length} more`] : rows;
+}
+
+function nearest(listings: Listing[], target: string): Listing[] {
+  const wanted = target.toLowerCase().slice(0, 100);
+  const words = wanted.split(/\s+/);
+  const closeness = (a: string, b: string) => 1 - distance(a, b) / Math.max(a.length, b.length, 1);
+  const byWords = (title: string) => {
+    const own = title.split(/\s+/);
+    return words.reduce((sum, word) => sum + Math.max(...own.map((other) => closeness(word, other))), 0) / words.length;
+  };
+  const score = ({ id, titles }: Listing) =>
+    Math.max(closeness(wanted, id.slice(0, wanted.length)), ...titles.map((title) => byWords(title.toLowerCase())));
+  return listings
+    .map((listing) => ({ listing, score: score(listing) }))
+    .filter((entry) => entry.score >= 0.55)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MOST_CANDIDATES)
+    .map((entry) => entry.listing);
+}
+
+function findByName(target: string, { configDir, isLenient }: TargetOptions): string {
+  const files = allSessionFiles(configDir);
+  const mains = files.filter((file) => !isAgentFile(file));
+  const wanted = preview(target, 200).toLowerCase();
+  let all: Listing[] | undefined;
+  const listed = () => {
+    all ??= mains.map(readListing);
+    return all;
+  };
+  const byId = () => mains.filter((file) => stemOf(file).toLowerCase().startsWith(wanted)).map(readListing);
+  const searches = [
+    () => files.filter((file) => stemOf(file).toLowerCase() === wanted).map(readListing),
+    // A short word such as "add" may be a title and the start of an id, and then it is ambiguous.
+    () => (/^[0-9a-f]{8}/.test(wanted) ? byId() : []),
+    () => [
+      ...new Map(
+        [...byId(), ...listed().filter(({ titles }) => titles[0]?.toLowerCase() === wanted)].map((one) => [
+          one.path,
+          one,
+        ]),
+      ).values(),
+    ],
+    () => listed().filter(({ titles }) => titles.some((title) => title.toLowerCase() === wanted)),
+  ];
+  const partial = () => listed().filter(({ titles }) => titles.some((title) => hasWords(title, wanted)));
+  for (const search of wanted ? [...searches, ...(isLenient ? [partial] : [])] : []) {
+    const found = search();
+    if (found.length > 1)
+      throw new Refusal(`"${target}" matches ${found.length} sessions; name one of them:`, candidates(found));
+    if (found[0]) return found[0].path;
+  }
+  const near = wanted ? nearest(listed(), target) : [];
+  const problem = `"${target}" is not a file, a folder, or the id or title of a session in ${projectsDir(configDir)}`;
+  throw new Refusal(near.length ? `${problem}. Near matches:` : problem, candidates(near));
+}
+
+function statOf(target: string) {
+  try {
+    return fs.statSync(target);
+  } catch (error) {
+    // A title can be anything, and so need not be a possible path.
+    if (codeOf(error) === 'ELOOP' || codeOf(error) === 'EACCES')
+      throw new Refusal(`${target}: ${describeFailure(error, target)}`);
+    return undefined;
+  }
+}
+
+function filesOf(target: string, options: TargetOptions): string[] {
+  const stats = statOf(target);
+  if (stats && !stats.isDirectory()) return [target];
+  const inside = stats ? sessionFilesIn(target) : [];
+  if (inside.length) return inside;
+  // A project's own path stands for its sessions, also after the project has moved away.
+  const ofProject =
+    stats || (target.length < 1000 && /[\\/]/.test(target))
+      ? sessionFilesIn(projectDir(options.configDir, target))
+      : [];
+  if (ofProject.length) return ofProject;
+  if (stats) throw new Refusal(`${target}: the folder holds no session files (*.jsonl)`);
+  if (/\.jsonl?$/.test(target) && !/\s/.test(path.basename(target))) throw new Refusal(`${target}: no such file`);
+  const file = findByName(target, options);
+  return [file, ...subagentsOf(file)];
+}
+
+/** The files that TARGET arguments stand for, each once. A session found by id or title brings its subagents. */
+export const resolveTargets = (targets: readonly string[], options: TargetOptions): string[] => [
+  ...new Map(targets.flatMap((target) => filesOf(target, options)).map((file) => [path.resolve(file), file])).values(),
+];
+
+/** The one session that a TARGET stands for, then its subagents. */
+export function resolveOne(target: string, options: TargetOptions): [string, ...string[]] {
+  const files = filesOf(target, options);
+  const mains = files.length > 1 ? files.filter((file) => !isAgentFile(file)) : files;
+  const [main] = mains;
+  if (!main || mains.length > 1)
+    throw new Refusal(
+      `"${target}" holds ${mains.length} sessions; name one of them:`,
+      candidates(mains.map(readListing)),
+    );
+  return [main, ...files.filter((file) => file !== main)];
+}
