@@ -1,0 +1,120 @@
+import chalk from 'chalk';
+import yargs from 'yargs';
+import { markLiterals, unmark, usageError } from './commands/arguments.ts';
+import { builders, type ExitStatus } from './commands/definitions.ts';
+import { complainOf } from './report/terminal.ts';
+import { codeOf } from './store/failure.ts';
+
+declare const VERSION: string;
+
+async function main(words: string[]): Promise<ExitStatus> {
+  let status: ExitStatus = 0;
+  const running =
+    <Args>(load: () => Promise<{ run(args: Args): Promise<ExitStatus> }>) =>
+    async (args: Args) => {
+      status = await (await load()).run(args);
+    };
+  const cli = yargs(markLiterals(words))
+    .scriptName('cdce')
+    .locale('en')
+    .parserConfiguration({ 'greedy-arrays': false, 'parse-positional-numbers': false, 'dot-notation': false })
+    .usage(
+      'Doctor and repair kit for Claude Code sessions, and importer of claude.ai chats.\nRun plain `cdce` on a terminal for the interactive doctor.',
+    )
+    .command(
+      'doctor [targets..]',
+      'Say whether sessions will resume whole',
+      builders.doctor,
+      running(() => import('./commands/doctor.ts')),
+    )
+    .command(
+      'fix [targets..]',
+      'Repair sessions',
+      builders.fix,
+      running(() => import('./commands/fix.ts')),
+    )
+    .command(
+      'strip-thinking [targets..]',
+      'Remove flattened and signed thinking',
+      builders.stripThinking,
+      running(() => import('./commands/strip-thinking.ts')),
+    )
+    .command(
+      'undo <target>',
+      "Take back cdce's last change",
+      builders.undo,
+      running(() => import('./commands/undo.ts')),
+    )
+    .command(
+      'trim <target>',
+      'Make an over-long session fit',
+      builders.trim,
+      running(() => import('./commands/trim.ts')),
+    )
+    .command(
+      'move <targets..>',
+      'Give sessions to another project folder',
+      builders.move,
+      running(() => import('./commands/move.ts')),
+    )
+    .command(
+      'convert [inputs..]',
+      'Turn claude.ai chats into sessions',
+      builders.convert,
+      running(() => import('./commands/convert.ts')),
+    )
+    .command(
+      'grab',
+      'Import the chat open in your browser',
+      builders.grab,
+      running(() => import('./commands/grab.ts')),
+    )
+    .command(
+      'relay <dir>',
+      'Receive files from a claude.ai tab',
+      builders.relay,
+      running(() => import('./commands/relay.ts')),
+    )
+    .command(
+      'explain [words..]',
+      'Explain a check or a pasted error',
+      builders.explain,
+      running(() => import('./commands/explain.ts')),
+    )
+    .completion('completion', 'Print a completion script for bash or zsh')
+    .middleware(unmark)
+    .demandCommand(1, 'name a command')
+    .recommendCommands()
+    .strict()
+    .version(VERSION)
+    .alias('h', 'help')
+    .exitProcess(false)
+    .fail((message, error) => {
+      const parser = cli as unknown as { getOptions(): { key: object } };
+      throw error && error.name !== 'YError'
+        ? error
+        : usageError(message ?? error.message, words[0], Object.keys(parser.getOptions().key));
+    });
+
+  if (words.length) await cli.parseAsync();
+  else if (process.stdin.isTTY && process.stdout.isTTY) await (await import('./ui/doctor.tsx')).interactiveDoctor();
+  else cli.showHelp('log');
+  return status;
+}
+
+if (process.env.NO_COLOR) chalk.level = 0;
+// A reader that has left, such as `head`, is no failure, and must not cut a write short.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') process.exitCode = 2;
+  });
+}
+main(process.argv.slice(2)).then(
+  (status) => {
+    process.exitCode ||= status;
+  },
+  (error) => {
+    complainOf(error);
+    process.exitCode = 2;
+  },
+);

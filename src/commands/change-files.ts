@@ -1,0 +1,75 @@
+import type { WriteOptions } from '../operations/deliver.ts';
+import type { Diagnosis, RepairResult } from '../operations/results.ts';
+import { changeReport } from '../report/changes.ts';
+import { namer } from '../report/commands.ts';
+import { toJson } from '../report/json.ts';
+import { print } from '../report/terminal.ts';
+import { Refusal } from '../session/refusal.ts';
+import { count, number } from '../session/words.ts';
+import { allSessionFiles } from '../store/find.ts';
+import { defaultConfigDir } from '../store/layout.ts';
+import { placer } from '../store/retention.ts';
+import { resolveOne, resolveTargets } from '../store/targets.ts';
+import type { ExitStatus } from './definitions.ts';
+import { runOver, statusOf } from './run-over.ts';
+
+interface ChangeArgs extends WriteOptions {
+  targets?: string[] | undefined;
+  all?: boolean | undefined;
+  json?: boolean | undefined;
+  redact?: boolean | undefined;
+}
+
+interface Job {
+  run(file: string, options: WriteOptions): Promise<RepairResult>;
+  /** What to say where there is nothing to do. */
+  idle: string;
+  /** The option or command that makes sense for only one session, if one was given. */
+  needsOne?: string | false | undefined;
+}
+
+function filesFor(
+  { targets = [], all, out }: ChangeArgs,
+  { needsOne = out && '--out' }: Job,
+  configDir: string,
+): string[] {
+  const [first] = targets;
+  if (Boolean(all) === (first !== undefined))
+    throw new Refusal(
+      all ? 'give a TARGET or --all, but not both' : 'name a session (a file, an id or a title), or give --all',
+    );
+  if (!needsOne) return all ? allSessionFiles(configDir) : resolveTargets(targets, { configDir });
+  if (first === undefined || targets.length > 1) throw new Refusal(`${needsOne} takes one session`);
+  return resolveOne(first, { configDir }).slice(0, 1);
+}
+
+const ran = (result: Diagnosis): result is RepairResult => 'changes' in result;
+
+/** The shared course of `fix`, `strip-thinking` and `trim`. */
+export async function changeFiles(args: ChangeArgs, job: Job): Promise<ExitStatus> {
+  const configDir = defaultConfigDir();
+  const { dryRun = false, out } = args;
+  const options = { configDir, dryRun, out, place: placer(configDir) };
+  const results = await runOver(
+    filesFor(args, job, configDir),
+    'Working',
+    (file) => job.run(file, options),
+    args.redact,
+  );
+  if (args.json) print([toJson({ files: results })]);
+  else {
+    const name = namer(configDir);
+    const finished = results.filter(ran);
+    const shown = finished.filter(
+      ({ changes, verdict }) => results.length === 1 || changes.length || verdict !== 'healthy',
+    );
+    const changed = finished.filter(({ changes }) => changes.length).length;
+    const total = `${count(results.length, 'file')}: ${number(changed)} ${dryRun ? 'would be changed' : 'changed'}, ${number(results.length - changed)} not touched.`;
+    const sections = [
+      ...shown.map((result) => changeReport(result, name, dryRun, job.idle)),
+      ...(results.length === 1 ? [] : [[total]]),
+    ];
+    print(sections.flatMap((lines, at) => (at ? ['', ...lines] : lines)));
+  }
+  return statusOf(results);
+}

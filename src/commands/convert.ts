@@ -1,0 +1,118 @@
+import fs from 'node:fs';
+import { assertOptions, importChat } from '../convert/import-chat.ts';
+import { ChatReader, type Entry } from '../convert/inputs.ts';
+import type { ConvertOptions } from '../convert/options.ts';
+import type { Conversion } from '../convert/results.ts';
+import { noChats, picked, type Survey, survey } from '../convert/select.ts';
+import { resumeCommand } from '../report/commands.ts';
+import { batchRow, chatRow, conversionReport } from '../report/conversion.ts';
+import { advice } from '../report/findings.ts';
+import { toJson } from '../report/json.ts';
+import { complain, print, progressBar } from '../report/terminal.ts';
+import { Refusal } from '../session/refusal.ts';
+import { count, hasWords, preview } from '../session/words.ts';
+import { describeFailure } from '../store/failure.ts';
+import type { Args, ExitStatus } from './definitions.ts';
+
+type Failure = Survey['failures'][number];
+type ConvertArgs = ConvertOptions & Partial<Pick<Args<'convert'>, 'inputs' | 'list' | 'chat' | 'all' | 'json'>>;
+
+const failuresJson = (failures: readonly Failure[]) => failures.map(({ origin, message }) => ({ origin, message }));
+const passedOver = (shells: number) => (shells ? `; ${count(shells, 'deleted or empty chat')} passed over` : '');
+
+function refuseSingleOptions({ out, sessionId, branch }: ConvertArgs) {
+  if (out || sessionId || branch) throw new Refusal('--out, --session-id and --branch take one chat');
+}
+
+function list(surveyed: Survey, { json, chat: selectors }: ConvertArgs): ExitStatus {
+  const { shells, failures } = surveyed;
+  if (!surveyed.chats.length && !shells) throw noChats(surveyed);
+  const chats = surveyed.chats.filter(
+    ({ id, title }) => selectors?.some((words) => hasWords(`${id} ${title}`, words)) ?? true,
+  );
+  print(
+    json
+      ? [toJson({ chats, shells, failures: failuresJson(failures) })]
+      : [...chats.map(chatRow), '', `${count(chats.length, 'chat')}${passedOver(shells)}.`],
+  );
+  for (const { origin, message } of failures) complain(message, origin);
+  return failures.length ? 1 : 0;
+}
+
+/** One chat that fails does not stop the rest. */
+async function convertEach(
+  entries: AsyncIterable<Entry> | Entry[],
+  reader: ChatReader,
+  args: ConvertArgs,
+): Promise<ExitStatus> {
+  const sessions: Conversion[] = [];
+  const failures: Failure[] = [];
+  const bar = progressBar('Converting');
+  let shells = 0;
+  for await (const entry of entries) {
+    if (entry.kind === 'shell') shells++;
+    else if (entry.kind === 'failure') failures.push(entry);
+    else {
+      const origin = `${preview(entry.summary.title)} (${entry.summary.id})`;
+      await importChat(entry.raw, args).then(
+        (session) => sessions.push(session),
+        (error) => failures.push({ kind: 'failure', origin, message: describeFailure(error) }),
+      );
+    }
+    bar.update(reader.progress.done / reader.progress.total, count(sessions.length, 'chat'));
+  }
+  bar.clear();
+  const [first] = sessions;
+  if (!first && failures.length < 2) throw noChats({ shells, failures });
+  if (args.json) print([toJson({ sessions, shells, failures: failuresJson(failures) })]);
+  else if (first && sessions.length === 1) print(conversionReport(first, args.dryRun ?? false));
+  else if (first) {
+    const total = `${count(sessions.length, 'chat')}${passedOver(shells)}${failures.length ? `; ${failures.length} failed` : ''}.`;
+    print([
+      ...sessions.map(batchRow),
+      '',
+      total,
+      args.dryRun
+        ? 'This was a dry run: nothing was written.'
+        : advice('To resume one', resumeCommand('ID', first.cwd)),
+    ]);
+  }
+  for (const { origin, message } of failures) complain(message, origin);
+  return first ? (failures.length ? 1 : 0) : 2;
+}
+
+async function* only(entries: AsyncIterable<Entry>, ids: ReadonlySet<string>): AsyncGenerator<Entry> {
+  for await (const entry of entries) if (entry.kind === 'chat' && ids.has(entry.summary.id)) yield entry;
+}
+
+async function convert(reader: ChatReader, inputs: string[], args: ConvertArgs): Promise<ExitStatus> {
+  if (args.all && !args.list) return convertEach(reader.read(inputs), reader, args);
+  const surveyed = await survey(reader.read(inputs), args.chat ?? []);
+  if (args.list) return list(surveyed, args);
+
+  const canAsk =
+    process.stdin.isTTY && process.stdout.isTTY && !args.json && inputs.every((input) => fs.existsSync(input));
+  if (canAsk && !args.chat && surveyed.chats.length > 1) {
+    const ids = await (await import('../ui/pick-chats.tsx')).pickChats(surveyed.chats);
+    if (!ids.size) throw new Refusal('no chat was chosen');
+    if (ids.size > 1) refuseSingleOptions(args);
+    return convertEach(only(reader.read(inputs), ids), reader, args);
+  }
+  const chosen = picked(surveyed);
+  for (const { origin, message } of surveyed.failures) complain(message, origin);
+  return convertEach(chosen, reader, args);
+}
+
+export async function run(args: ConvertArgs): Promise<ExitStatus> {
+  const { inputs = [], all, chat = [] } = args;
+  assertOptions(args);
+  if (!inputs.length)
+    throw new Refusal('name a conversation.json or an account export; `cdce grab` fetches a chat from the browser');
+  if (all || chat.length > 1) refuseSingleOptions(args);
+  const reader = new ChatReader(args.filesDir);
+  try {
+    return await convert(reader, inputs, args);
+  } finally {
+    reader.close();
+  }
+}

@@ -1,0 +1,148 @@
+import type { Argv, Options } from 'yargs';
+
+/** 0: fine. 1: errors or warnings remain. 2: could not run, or refused. */
+export type ExitStatus = 0 | 1 | 2;
+
+const flag = (describe: string) => ({ type: 'boolean', describe }) as const;
+const value = (describe: string) => ({ type: 'string', requiresArg: true, describe }) as const;
+const amount = (describe: string) => ({ type: 'number', requiresArg: true, describe }) as const;
+const values = (describe: string) => ({ ...value(describe), array: true }) as const;
+const ids = (describe: string) => ({
+  ...values(describe),
+  coerce: (given: string[]) => given.flatMap((list) => list.split(',')).map((id) => id.trim()),
+});
+
+const TARGET = 'A file, a folder, a session id or the start of one, or a title';
+const targets = (cli: Argv) => cli.positional('targets', { type: 'string', array: true, describe: TARGET });
+const target = (cli: Argv) => cli.positional('target', { type: 'string', demandOption: true, describe: TARGET });
+
+const all = flag('Every session of every project');
+const dryRun = flag('Show what would change, and write nothing');
+const json = flag('Print the result as JSON');
+const out = value('Write the result to this file, and leave the original alone');
+const redact = flag('Leave titles and prompts out, to share the report');
+const port = { ...amount('The port to listen on, at 127.0.0.1'), default: 8765 };
+const maxTokens = amount('The budget for what a resume sends (default 150000)');
+
+const checking = {
+  all,
+  strict: flag('Apply the five invariants in full, to every record'),
+  only: ids('Run only these checks (ids, with commas)'),
+  ignore: ids('Skip these checks'),
+  json,
+  redact,
+} satisfies Record<string, Options>;
+
+const importing = {
+  cwd: value('The project that the session belongs to (default: this folder)'),
+  'session-id': value("The session's id (default: the chat's own)"),
+  slug: value('Stamped on every line (default: from title and id)'),
+  version: value('The client version stamped on lines (default 2.1.114)'),
+  'git-branch': value("The gitBranch field (default: the project's, else master)"),
+  'keep-tools': flag('Keep tool calls as blocks, and not as text'),
+  'flatten-thinking': flag('Keep thinking as <thinking> text'),
+  branch: value('Take the branch that this message id lies on'),
+  'max-tokens': maxTokens,
+  archive: value('Also keep a readable copy under this folder'),
+  out: value('Write the session to this file'),
+  'dry-run': dryRun,
+  json,
+} satisfies Record<string, Options>;
+
+/** Each command's options. They stand apart from its code, which is loaded only when it runs. */
+export const builders = {
+  doctor: (cli: Argv) =>
+    targets(cli)
+      .options({
+        ...checking,
+        format: { choices: ['text', 'json', 'github'] as const, describe: 'github gives CI annotations' },
+      })
+      .example([
+        ['$0 doctor', "Check this project's sessions"],
+        ['$0 doctor "Checkout flow"', 'Check one session, by title'],
+        ['$0 doctor --strict fixtures/', 'Validate a folder in CI'],
+      ]),
+  fix: (cli: Argv) =>
+    targets(cli)
+      .options({ ...checking, leaf: value('Make the branch that ends at this id live'), 'dry-run': dryRun, out })
+      .example([
+        ['$0 fix 4f2a9c1e', 'Repair one session'],
+        ['$0 fix --all --dry-run', 'See what needs repair anywhere'],
+      ]),
+  stripThinking: (cli: Argv) =>
+    targets(cli)
+      .options({
+        all,
+        'flattened-only': flag('Only <thinking> text. Signed thinking after it still has to go'),
+        'dry-run': dryRun,
+        out,
+        json,
+        redact,
+      })
+      .example('$0 strip-thinking 4f2a9c1e', 'Remove all thinking'),
+  undo: (cli: Argv) =>
+    target(cli)
+      .options({
+        list: flag('List the changes that can be taken back'),
+        prune: flag('Delete all backups but the newest'),
+        json,
+      })
+      .conflicts('list', 'prune')
+      .example('$0 undo 4f2a9c1e', "Take back cdce's last change"),
+  trim: (cli: Argv) =>
+    target(cli)
+      .options({ 'max-tokens': maxTokens, 'dry-run': dryRun, json, redact })
+      .example('$0 trim 4f2a9c1e', 'Get past "Prompt is too long"'),
+  move: (cli: Argv) =>
+    targets(cli)
+      .options({ cwd: { ...value("The project's new folder"), demandOption: true }, 'dry-run': dryRun, json })
+      .example([
+        ['$0 move 4f2a9c1e --cwd ~/shop', 'Move one session'],
+        ['$0 move ~/old --cwd ~/new', 'Follow a renamed project'],
+      ]),
+  convert: (cli: Argv) =>
+    cli
+      .version(false)
+      .positional('inputs', {
+        type: 'string',
+        array: true,
+        describe: 'A conversation.json, an account export (JSON, zip or folder), or - for stdin',
+      })
+      .options({
+        list: flag('List the chats, and convert nothing'),
+        chat: values('Choose a chat by id, or by words of its title'),
+        all: flag('Convert every chat'),
+        'files-dir': value('Where FILE_UUID.EXT files are (default: beside the input)'),
+        ...importing,
+      })
+      .conflicts('all', 'chat')
+      .example([
+        ['$0 convert conversation.json', 'Import a chat into this project'],
+        ['$0 convert export.zip --list', 'See what an export holds'],
+        ['$0 convert export.zip --chat tax', 'Import one of its chats'],
+      ]),
+  grab: (cli: Argv) =>
+    cli
+      .version(false)
+      .options({ port, ...importing })
+      .example('$0 grab', 'Import the chat open in your browser'),
+  relay: (cli: Argv) =>
+    cli
+      .positional('dir', { type: 'string', demandOption: true, describe: 'Where uploads are saved' })
+      .options({ port })
+      .example('$0 relay ./chat', 'Receive files from a claude.ai tab'),
+  explain: (cli: Argv) =>
+    cli
+      .positional('words', {
+        type: 'string',
+        array: true,
+        describe: "A check's id or a pasted error; none lists the checks",
+      })
+      .options({ json })
+      .example([
+        ['$0 explain parent-chain', 'Read about a check'],
+        ['$0 explain "Prompt is too long"', 'Look up an error'],
+      ]),
+};
+
+export type Args<Name extends keyof typeof builders> = Awaited<ReturnType<(typeof builders)[Name]>['argv']>;

@@ -1,0 +1,64 @@
+import { selectChecks } from '../checks/plan.ts';
+import { diagnose } from '../operations/diagnose.ts';
+import { namer } from '../report/commands.ts';
+import { groupBySession, sessionReport } from '../report/doctor.ts';
+import { annotations } from '../report/github.ts';
+import { shellWord } from '../report/inert.ts';
+import { toJson } from '../report/json.ts';
+import { print, tell } from '../report/terminal.ts';
+import { Refusal } from '../session/refusal.ts';
+import { allSessionFiles, sessionFilesIn } from '../store/find.ts';
+import { defaultConfigDir, projectDir, projectsDir } from '../store/layout.ts';
+import { placer } from '../store/retention.ts';
+import { resolveTargets } from '../store/targets.ts';
+import type { Args, ExitStatus } from './definitions.ts';
+import { runOver, statusOf } from './run-over.ts';
+
+function filesFor({ all, targets = [] }: Args<'doctor'>, configDir: string): string[] {
+  if (all && targets.length) throw new Refusal('give a TARGET or --all, but not both');
+  if (targets.length) return resolveTargets(targets, { configDir, isLenient: true });
+  const files = all ? allSessionFiles(configDir) : sessionFilesIn(projectDir(configDir, '.'));
+  if (!files.length && !all)
+    throw new Refusal(
+      'this folder has no Claude Code sessions; name one, or check every project with `cdce doctor --all`',
+    );
+  if (!files.length) tell(`There are no sessions in ${shellWord(projectsDir(configDir))}.`);
+  return files;
+}
+
+export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
+  const { strict, only, ignore, all } = args;
+  selectChecks(args);
+  const configDir = defaultConfigDir();
+  const files = filesFor(args, configDir);
+  const place = placer(configDir);
+  const reports = await runOver(
+    files,
+    'Checking',
+    (file) => diagnose(file, { strict, only, ignore, place }),
+    args.redact,
+  );
+
+  const format = args.json ? 'json' : args.format;
+  if (format === 'json') print([toJson({ files: reports })]);
+  else if (format === 'github') print(annotations(reports));
+  else if (reports.some(({ failure }) => !failure)) {
+    const name = namer(configDir);
+    const groups = groupBySession(reports);
+    const repairable = reports.filter(({ findings }) => findings.some(({ fixable }) => fixable));
+    const scope = all ? ['--all'] : args.targets?.length ? args.targets.map((target) => shellWord(target)) : ['.'];
+    const flags = [strict && '--strict', only && `--only ${only}`, ignore && `--ignore ${ignore}`].filter(Boolean);
+    const fix = [
+      'cdce fix',
+      ...(repairable.length > 3 && groups.length > 1 ? scope : repairable.map(name)),
+      ...flags,
+    ].join(' ');
+    const [single] = groups;
+    print(
+      single && groups.length === 1
+        ? sessionReport(single, name, fix)
+        : (await import('../report/overview.ts')).overview(groups, name, fix),
+    );
+  }
+  return statusOf(reports);
+}

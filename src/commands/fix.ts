@@ -1,0 +1,14 @@
+import { selectChecks } from '../checks/plan.ts';
+import { repair } from '../operations/repair.ts';
+import { changeFiles } from './change-files.ts';
+import type { Args, ExitStatus } from './definitions.ts';
+
+export function run(args: Args<'fix'>): Promise<ExitStatus> {
+  const { strict, only, ignore, leaf } = args;
+  selectChecks(args);
+  return changeFiles(args, {
+    run: (file, options) => repair(file, { ...options, strict, only, ignore, leaf }),
+    idle: 'Nothing to repair',
+    needsOne: leaf && '--leaf',
+  });
+}

@@ -1,0 +1,38 @@
+import { type Moved, move } from '../operations/move.ts';
+import { changeRows } from '../report/changes.ts';
+import { resumeCommand } from '../report/commands.ts';
+import { advice } from '../report/findings.ts';
+import { inert } from '../report/inert.ts';
+import { toJson } from '../report/json.ts';
+import { print } from '../report/terminal.ts';
+import { Refusal } from '../session/refusal.ts';
+import { count, preview } from '../session/words.ts';
+import { defaultConfigDir, isAgentFile, realPath } from '../store/layout.ts';
+import { resolveTargets } from '../store/targets.ts';
+import type { Args, ExitStatus } from './definitions.ts';
+
+export async function run({ targets = [], cwd, dryRun = false, json }: Args<'move'>): Promise<ExitStatus> {
+  const configDir = defaultConfigDir();
+  const files = resolveTargets(targets, { configDir }).filter((file) => !isAgentFile(file));
+  if (!files.length) throw new Refusal('name a session to move; subagents move with theirs');
+  const moved: Moved[] = [];
+  for await (const one of move(files, { cwd, configDir, dryRun })) {
+    moved.push(one);
+    if (!json)
+      print([
+        `${inert(preview(one.title ?? one.id))}  ${dryRun ? 'would move' : 'moved'} to ${inert(one.to)}`,
+        ...changeRows(one.changes, dryRun),
+      ]);
+  }
+  const id = moved.length === 1 ? (moved[0]?.id ?? '') : 'ID';
+  if (json) print([toJson({ moved })]);
+  else if (!moved.length) print(['Already in that project; nothing was moved.']);
+  else if (dryRun) print(['', 'This was a dry run: nothing was written.']);
+  else
+    print([
+      '',
+      `Moved ${count(moved.length, 'session')}; \`cdce undo\` takes one back.`,
+      advice('To resume', resumeCommand(id, realPath(cwd))),
+    ]);
+  return 0;
+}

@@ -1,0 +1,78 @@
+import { textBlock } from '../session/api-blocks.ts';
+import { timeOf } from '../session/dates.ts';
+import { apiId, deriveUuid } from '../session/ids.ts';
+import type { JsonObject } from '../session/json.ts';
+import { ORIGIN_KEY, usageOf } from '../session/record.ts';
+import { makesCalls, type Part } from './render.ts';
+import type { Chat, Message } from './schema.ts';
+
+/** A name that no client knows, so that it goes on with the user's own model. */
+const IMPORTED_MODEL = 'claude-ai-import';
+
+/** What every line is stamped with. */
+export interface Stamp {
+  cwd: string;
+  sessionId: string;
+  version: string;
+  gitBranch: string;
+  slug: string;
+}
+
+export interface Rendered {
+  message: Message;
+  parts: Part[];
+}
+
+function messageFor(part: Part, uuid: string): JsonObject {
+  const { role, content } = part;
+  const [only] = content;
+  if (role === 'user') return { role, content: content.length === 1 && only?.type === 'text' ? only.text : content };
+  const stop_reason = makesCalls(part) ? 'tool_use' : 'end_turn';
+  return {
+    id: apiId('msg', uuid),
+    type: 'message',
+    role,
+    model: IMPORTED_MODEL,
+    content,
+    stop_reason,
+    stop_sequence: null,
+    usage: usageOf(0),
+  };
+}
+
+/** The title, then the chain. Nothing depends on the clock or on chance, and a chat that grows only adds lines. */
+export function recordsOf(chat: Chat, title: string, rendered: readonly Rendered[], stamp: Stamp): JsonObject[] {
+  const origin = { source: 'claude.ai', chat: chat.id };
+  const records: JsonObject[] = [
+    { type: 'custom-title', customTitle: title, sessionId: stamp.sessionId, slug: stamp.slug, [ORIGIN_KEY]: origin },
+  ];
+  const dates = [...rendered.map(({ message }) => message.created_at), chat.created_at, chat.updated_at];
+  let time = timeOf(dates.find((date) => timeOf(date) !== undefined)) ?? 0;
+  let parentUuid: string | null = null;
+  for (const { message, parts } of rendered) {
+    time = Math.max(time, timeOf(message.created_at) ?? time);
+    const timestamp = new Date(time).toISOString();
+    const opening: Part[] =
+      !parentUuid && parts[0]?.role === 'assistant'
+        ? [{ role: 'user', content: [textBlock('(the opening message is missing)')] }]
+        : [];
+    for (const [at, part] of [...opening, ...parts].entries()) {
+      const uuid = deriveUuid(chat.id, message.uuid, at);
+      records.push({
+        parentUuid,
+        isSidechain: false,
+        type: part.role,
+        message: messageFor(part, uuid),
+        isMeta: part.isMeta,
+        uuid,
+        timestamp,
+        userType: 'external',
+        entrypoint: 'cli',
+        ...stamp,
+        [ORIGIN_KEY]: { ...origin, message: message.uuid },
+      });
+      parentUuid = uuid;
+    }
+  }
+  return records;
+}

@@ -1,0 +1,75 @@
+import type { ConvertOptions } from './convert/options.ts';
+import type { Conversion } from './convert/results.ts';
+import { diagnose as diagnoseInput } from './operations/diagnose.ts';
+import type { Diagnosis, RepairResult } from './operations/results.ts';
+import { Refusal } from './session/refusal.ts';
+import { codeOf, describeFailure } from './store/failure.ts';
+
+export type { ConvertOptions } from './convert/options.ts';
+export type { Carried, Conversion, LeftOut, Outcome } from './convert/results.ts';
+export type {
+  Branch,
+  Change,
+  Diagnosis,
+  Finding,
+  Measure,
+  RepairResult,
+  Severity,
+  Verdict,
+} from './operations/results.ts';
+export { Refusal };
+
+/** A file's path, or its bytes. Bytes in give bytes out, under `output`, and no file is written. */
+export type Input = string | Uint8Array;
+
+export interface DiagnoseOptions {
+  /** Apply the five invariants in full, to every record. */
+  strict?: boolean;
+  /** Run only these checks. `repair` then acts on their notes too. */
+  only?: readonly string[];
+  ignore?: readonly string[];
+  /** Default: `$CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string;
+}
+
+export interface WriteOptions {
+  dryRun?: boolean;
+  /** Write the result here, and leave the input alone. */
+  out?: string;
+  configDir?: string;
+}
+
+/** Whatever the user can act on is thrown as a Refusal, a missing file or a full disk included. */
+async function refusing<T>(input: Input, action: () => Promise<T>): Promise<T> {
+  if (typeof input !== 'string' && !ArrayBuffer.isView(input))
+    throw new TypeError('the input must be a path or a Uint8Array');
+  try {
+    return await action();
+  } catch (error) {
+    throw codeOf(error)
+      ? Object.assign(new Refusal(describeFailure(error)), { cause: error, code: codeOf(error) })
+      : error;
+  }
+}
+
+/** Says whether a session will resume whole, and why not. */
+export const diagnose = (input: Input, options: DiagnoseOptions = {}): Promise<Diagnosis> =>
+  refusing(input, () => diagnoseInput(input, options));
+
+/** Repairs a session. A file is replaced after a backup, as by `cdce fix`; a healthy one is not written. */
+export const repair = (
+  input: Input,
+  options: DiagnoseOptions & WriteOptions & { leaf?: string } = {},
+): Promise<RepairResult> =>
+  refusing(input, async () => (await import('./operations/repair.ts')).repair(input, options));
+
+/** Removes flattened and signed thinking. */
+export const stripThinking = (
+  input: Input,
+  options: WriteOptions & { flattenedOnly?: boolean } = {},
+): Promise<RepairResult> =>
+  refusing(input, async () => (await import('./operations/strip-thinking.ts')).stripThinking(input, options));
+
+/** Makes a session of one claude.ai chat. Where the input holds several, `chat` chooses by id or by words of the title. */
+export const convert = (input: Input, options: ConvertOptions & { chat?: string } = {}): Promise<Conversion> =>
+  refusing(input, async () => (await import('./convert/convert-one.ts')).convertOne(input, options));

@@ -1,0 +1,49 @@
+import chalk from 'chalk';
+import type { Change, RepairResult } from '../operations/results.ts';
+import { count, number, size } from '../session/words.ts';
+import { type Namer, resumeCommandFor } from './commands.ts';
+import { advice, aligner, capped, findingRows, fixAdvice, heading, isFault, otherAdvice } from './findings.ts';
+import { inert } from './inert.ts';
+
+/** A dry run shows every change; a real one, the first few of each kind. */
+export function changeRows(changes: readonly Change[], isDryRun: boolean): string[] {
+  const align = aligner(changes);
+  const verb = isDryRun ? chalk.yellow('would') : chalk.green('done ');
+  const render = (change: Change) => [
+    `  ${verb}  ${align(change)}  ${inert(change.message)} ${chalk.dim('→')} ${inert(change.action)}`,
+  ];
+  return capped(changes, render, isDryRun ? Number.POSITIVE_INFINITY : undefined);
+}
+
+export function effectOf({ before, after, freedBytes = 0 }: RepairResult, isDryRun: boolean): string {
+  if (!before || !after) return '';
+  const sends = `A resume ${isDryRun ? 'would send' : 'now sends'} ${count(after.messages, 'message')} (before: ${number(before.messages)})`;
+  const tokens = `about ${number(after.tokens)} tokens (before: ${number(before.tokens)})`;
+  return `${sends}, ${tokens}.${freedBytes > 0 ? ` ${isDryRun ? 'Would free' : 'Freed'} ${size(freedBytes)}.` : ''}`;
+}
+
+/** What a command that writes did to one file. `idle` says that it had nothing to do. */
+export function changeReport(result: RepairResult, name: Namer, isDryRun: boolean, idle: string): string[] {
+  const { changes, findings, written, backup, remarks = [] } = result;
+  const faults = findings.filter(isFault);
+  const current = written && !backup ? { ...result, path: written, id: undefined } : result;
+  const resume = !faults.length && backup ? resumeCommandFor(result) : undefined;
+  return [
+    heading(result),
+    ...changeRows(changes, isDryRun),
+    ...findingRows(findings.filter((finding) => isFault(finding) || finding.next)),
+    '',
+    changes.length ? effectOf(result, isDryRun) : `${idle}; the file was not touched.`,
+    ...remarks.map(inert),
+    ...(isDryRun && changes.length ? ['This was a dry run: nothing was written.'] : []),
+    ...(written && !backup ? [`Written to ${inert(written)}`] : []),
+    ...(backup ? [advice('To take it back', `cdce undo ${name(result)}`)] : []),
+    ...otherAdvice(
+      { ...current, findings: findings.filter((finding) => isFault(finding) || finding.next) },
+      name,
+      true,
+    ),
+    ...fixAdvice(faults, `cdce fix ${name(current)}`),
+    ...(resume ? [advice('To resume', resume)] : []),
+  ];
+}

@@ -1,0 +1,35 @@
+import path from 'node:path';
+import type { Subject } from '../operations/results.ts';
+import { isUuid } from '../session/ids.ts';
+import { shortId } from '../session/words.ts';
+import { allSessionFiles } from '../store/find.ts';
+import { configDirOf, realPath } from '../store/layout.ts';
+import { shellWord } from './inert.ts';
+
+/** Says how to name a session in a command that the user can paste. */
+export type Namer = (subject: Subject) => string;
+
+/** By short id where that finds the session, and otherwise by path. */
+export function namer(configDir: string): Namer {
+  let names: string[] | undefined;
+  const isOnlyMatch = (id: string) => {
+    names ??= allSessionFiles(configDir).map((file) => path.basename(file));
+    return names.filter((name) => name.startsWith(shortId(id))).length === 1;
+  };
+  return ({ path: file = '', id = '' }) => {
+    const isFindable = isUuid(id) && configDirOf(file) === configDir && isOnlyMatch(id);
+    return isFindable ? shortId(id) : shellWord(file.startsWith('-') ? `./${file}` : file);
+  };
+}
+
+export function resumeCommand(sessionId: string, cwd: string | undefined): string {
+  const resume = `claude -r ${shellWord(sessionId)}`;
+  if (!cwd || cwd === realPath('.')) return resume;
+  return `cd ${shellWord(cwd)} && ${resume}`;
+}
+
+/** Only a session in a project folder can be resumed by its id. */
+export const resumeCommandFor = ({ path: file, id, project, subagentOf }: Subject) =>
+  file && id && isUuid(id) && !subagentOf && configDirOf(file)
+    ? resumeCommand(id, project && path.isAbsolute(project) ? project : undefined)
+    : undefined;

@@ -1,0 +1,72 @@
+import chalk from 'chalk';
+import type { Carried, ChatSummary, Conversion } from '../convert/results.ts';
+import { count, number, preview, size } from '../session/words.ts';
+import { configDirOf, stemOf } from '../store/layout.ts';
+import { resumeCommand } from './commands.ts';
+import { advice } from './findings.ts';
+import { inert, shellWord } from './inert.ts';
+
+const NOUNS: Record<keyof Carried, string> = {
+  messages: 'message',
+  toolCalls: 'tool call',
+  artifacts: 'artifact',
+  attachments: 'attachment',
+  images: 'image',
+  documents: 'PDF',
+  citations: 'citation',
+  thinking: 'thinking block',
+};
+const MOST_BRANCHES = 5;
+
+const row = (label: string, text: string) => `  ${chalk.dim(label.padEnd(9))} ${inert(text)}`;
+
+function commandFor({ path, sessionId, cwd }: Conversion): string {
+  return configDirOf(path) && stemOf(path) === sessionId
+    ? resumeCommand(sessionId, cwd)
+    : `claude -r ${shellWord(path)}`;
+}
+
+export function conversionReport(result: Conversion, isDryRun: boolean): string[] {
+  const { title, carried, leftOut, branches, tokens, transcript, archive, remarks, outcome, path } = result;
+  const kinds = Object.entries(NOUNS) as [keyof Carried, string][];
+  const isUnchanged = outcome === 'unchanged';
+  const account = [
+    row('carried', kinds.flatMap(([key, noun]) => (carried[key] ? count(carried[key], noun) : [])).join(', ')),
+    ...leftOut.map(({ what, count: amount, names, reason }) =>
+      row('left out', `${count(amount, what)}${names.length ? ` (${preview(names.join(', '), 80)})` : ''}: ${reason}`),
+    ),
+    ...(branches.length
+      ? [row('left out', `${count(branches.length, 'other branch', 'other branches')}; --branch ID takes one instead:`)]
+      : []),
+    ...branches
+      .slice(0, MOST_BRANCHES)
+      .map(({ id, messages, lastPrompt }) => row('', `  ${id}  ${count(messages, 'message')}  ${lastPrompt}`)),
+    row(
+      'size',
+      transcript
+        ? `about ${number(tokens.chat)} tokens, too many to resume; a digest and the latest turns are sent, about ${number(tokens.sent)}`
+        : `about ${number(tokens.sent)} tokens`,
+    ),
+    ...(transcript ? [row('in full', transcript)] : []),
+  ];
+  return [
+    chalk.bold(inert(title)),
+    ...(isUnchanged ? [] : account),
+    ...remarks.map((remark) => row('note', remark)),
+    ...(archive ? [row('archive', archive)] : []),
+    row(isUnchanged ? 'unchanged' : isDryRun ? 'would be' : outcome, path),
+    '',
+    isDryRun ? 'This was a dry run: nothing was written.' : advice('To resume', commandFor(result)),
+  ];
+}
+
+export function batchRow({ outcome, sessionId, title, transcript, leftOut }: Conversion): string {
+  const missing = leftOut.reduce((sum, entry) => sum + entry.names.length, 0);
+  const notes = [transcript && 'shortened to fit', missing && `${count(missing, 'file')} missing`]
+    .filter(Boolean)
+    .join(', ');
+  return `${outcome.padEnd(9)}  ${chalk.dim(sessionId)}  ${inert(preview(title))}${notes && chalk.dim(`  (${notes})`)}`;
+}
+
+export const chatRow = ({ id, updated, bytes, title }: ChatSummary) =>
+  `${chalk.dim(id)}  ${(updated ?? '').slice(0, 10).padEnd(10)}  ${size(bytes).padStart(8)}  ${inert(preview(title, 100))}`;

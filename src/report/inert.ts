@@ -1,0 +1,28 @@
+/** Control characters, line separators, and the marks that reorder text. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what has to be found
+export const ACTIVE = /[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+
+/** Text from a session or a file name, made safe to print: it cannot steer a terminal, or pass for a CI command. */
+export const inert = (text: string) =>
+  text
+    .replace(ACTIVE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'))
+    .replace(/::(?=[\w-]+(::| \S+=))|^(\s*)::/g, (mark) => mark.replace('::', ': :'))
+    .replaceAll('##[', '## [');
+
+const hexBytes = (text: string) =>
+  [...Buffer.from(text)].map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('');
+
+/** One argument of a command for the user to paste. */
+export function shellWord(word: string, platform = process.platform): string {
+  if (platform === 'win32') {
+    if (/^[\w./\\:-]+$/.test(word)) return word;
+    // Double quotes work in both shells, but only PowerShell's single quotes stop expansion.
+    return /[$`%"!\u201c-\u201e]/.test(word)
+      ? `'${inert(word).replace(/['\u2018-\u201b]/g, '$&$&')}'`
+      : `"${inert(word)}"`;
+  }
+  if (/^[\w@%+=,./-]+$/.test(word)) return word;
+  if (word.search(ACTIVE) >= 0)
+    return `$'${word.replace(/[\\']/g, '\\$&').replace(ACTIVE, hexBytes).replace(/[:#]/g, hexBytes)}'`;
+  return `'${word.replaceAll("'", "'\\''").replace(/:(?=:)|#(?=#\[)/g, "$&''")}'`;
+}

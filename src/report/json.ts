@@ -1,0 +1,21 @@
+import stringify from 'fast-json-stable-stringify';
+import type { Diagnosis } from '../operations/results.ts';
+import { ACTIVE } from './inert.ts';
+
+const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** One line, with keys in order, and with escapes for whatever a terminal or a CI log would act on. */
+export const toJson = (value: unknown) =>
+  stringify(value)
+    .replace(ACTIVE, escaped)
+    .replace(/#(?=#\[)/g, escaped);
+
+/** Without titles and prompts, which are the only conversation text in a report. */
+export const redact = <T extends Diagnosis>(report: T): T => ({
+  ...report,
+  title: undefined,
+  findings: report.findings.map((finding) => ({
+    ...finding,
+    branches: finding.branches?.map((branch) => ({ ...branch, lastPrompt: undefined })),
+  })),
+});

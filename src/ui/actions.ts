@@ -1,0 +1,24 @@
+import { repair } from '../operations/repair.ts';
+import type { RepairResult } from '../operations/results.ts';
+import { stripThinking } from '../operations/strip-thinking.ts';
+import { trim } from '../operations/trim.ts';
+
+/** Something that changes a session. It is always previewed as a dry run first. */
+export interface Action {
+  name: string;
+  /** What to say where there is nothing to do. */
+  idle: string;
+  run(file: string, options: { configDir: string; dryRun: boolean }): Promise<RepairResult>;
+}
+
+export const ACTIONS: Readonly<Record<string, Action>> = {
+  f: { name: 'Repair', idle: 'Nothing to repair.', run: repair },
+  s: { name: 'Strip thinking', idle: 'No thinking to remove.', run: stripThinking },
+  t: { name: 'Trim', idle: 'The session already fits the budget.', run: trim },
+};
+
+export const choosingBranch = (leaf: string): Action => ({
+  name: 'Switch branch',
+  idle: 'That branch is already live.',
+  run: (file, options) => repair(file, { ...options, leaf }),
+});
