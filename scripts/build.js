@@ -37,6 +37,17 @@ const { output } = await build({
   output: {
     dir: dist,
     format: 'esm',
+    minify: !process.argv.includes('--readable'),
+    // Each file costs the loader time, so what every command needs is one chunk.
+    codeSplitting: {
+      groups: [
+        {
+          name: 'core',
+          priority: 2,
+          test: /src.(session|checks|operations.(diagnose|input|failed|findings)|store.(retention|find|layout))/,
+        },
+      ],
+    },
     chunkFileNames: 'chunks/[name]-[hash].js',
     banner: (chunk) => (chunk.name === 'cli' ? '#!/usr/bin/env node' : ''),
   },

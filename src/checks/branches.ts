@@ -1,5 +1,5 @@
 import type { Branch } from '../operations/results.ts';
-import { branchesOf, lastPromptIn } from '../session/branches.ts';
+import { branchesOf } from '../session/branches.ts';
 import { countMessages } from '../session/sent.ts';
 import { type Node, pathTo } from '../session/tree.ts';
 import { count, preview } from '../session/words.ts';
@@ -9,7 +9,7 @@ const MOST_LISTED = 20;
 
 function summarize(tip: Node, isLive: boolean): Branch {
   const lines = pathTo(tip).map((node) => node.line);
-  const prompt = lastPromptIn(lines);
+  const prompt = lines.findLast((line) => line.prompt)?.prompt;
   return { id: tip.line.uuid ?? '', isLive, messages: countMessages(lines), lastPrompt: prompt && preview(prompt) };
 }
 

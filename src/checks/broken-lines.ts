@@ -4,7 +4,7 @@ import { isUuid } from '../session/ids.ts';
 import { asString, type JsonObject } from '../session/json.ts';
 import { INPUT, MIB } from '../session/limits.ts';
 import { Flaw, Line } from '../session/line.ts';
-import { envelopeOf } from '../session/record.ts';
+import { envelopeOf, notice } from '../session/record.ts';
 import { Refusal } from '../session/refusal.ts';
 import { type Salvaged, salvage } from '../session/salvage.ts';
 import { count } from '../session/words.ts';
@@ -54,15 +54,12 @@ function rebuild(draft: Draft, run: Run, pieces: Salvaged[], known: ReadonlySet<
     const next = wholes[at + 1]?.isLink ? wholes[at + 1] : run.after;
     // The client wrote it again, whole.
     if (next?.text.startsWith(text.replace(/["\]}]+$/, ''))) return [];
-    const lostUuid =
-      at === pieces.length - 1 || next !== run.after ? (known.has(next?.parent) ? undefined : next?.parent) : undefined;
-    const remains = remainsOf(record);
-    if (!remains) {
-      // Its start still says where it hung, which is better than any guess.
-      if (lostUuid && next && next === run.after && asString(record.parentUuid) && known.has(record.parentUuid))
-        draft.set(next, { parentUuid: record.parentUuid });
-      return [];
-    }
+    const lostUuid = next?.parent && !known.has(next.parent) ? next.parent : undefined;
+    // Even with nothing to read, its start says where it hung, which is better than any guess.
+    const { parentUuid } = record;
+    const isLink = lostUuid && asString(parentUuid) && known.has(parentUuid);
+    const remains = remainsOf(record) ?? (isLink ? { parentUuid, ...notice('a torn record stood here') } : undefined);
+    if (!remains) return [];
     const uuid = isUuid(String(record.uuid)) ? record.uuid : (lostUuid ?? draft.newUuid('torn', text));
     const envelope: JsonObject = envelopeOf((wholes[at - 1] ?? run.before ?? next)?.peek() ?? {});
     return Line.of({ ...remains, uuid, ...envelope, isSidechain: record.isSidechain === true }, number);

@@ -3,7 +3,6 @@ import { isUuid } from '../session/ids.ts';
 import { asString } from '../session/json.ts';
 import { CLIENT } from '../session/limits.ts';
 import type { Line } from '../session/line.ts';
-import { typedPrompt } from '../session/record.ts';
 import type { Session } from '../session/session.ts';
 import { TITLE_FIELDS } from '../session/title.ts';
 import { preview } from '../session/words.ts';
@@ -25,11 +24,8 @@ function* untitled({ lines }: Session, first: Line): Generator<Problem> {
   const hasTitle = (line: Line) => TITLE_FIELDS.has(line.type) && line.peek()[TITLE_FIELDS.get(line.type) ?? ''];
   const head = inWindow(lines, 1);
   if (head.some((line) => line.isPrompt || hasTitle(line)) || inWindow(lines, -1).some(hasTitle)) return;
-  const source =
-    lines.findLast((line) => line.type === 'custom-title') ??
-    lines.find((line) => line.isPrompt && typedPrompt(line.peek()));
-  const record = source?.peek() ?? {};
-  const customTitle = asString(record.customTitle) ?? preview(typedPrompt(record) ?? 'Untitled session');
+  const given = lines.findLast((line) => line.type === 'custom-title')?.peek().customTitle;
+  const customTitle = asString(given) ?? preview(lines.find((line) => line.prompt)?.prompt ?? 'Untitled session');
   yield note(first, 'the picker lists the session with no title, since its first prompt is too long to read', {
     action: 'append a title',
     apply: (draft) => draft.append({ type: 'custom-title', customTitle, sessionId: first.peek().sessionId }),

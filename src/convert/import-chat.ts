@@ -94,7 +94,7 @@ class Import {
     assertNotOpen(slot.path, this.configDir);
     if (isTrimmed) await writeTranscript(companionDir(slot.path), TRANSCRIPT, slot.title, history.lines);
     if (existing) await replaceSession(existing, serialize(session), 'convert', this.configDir);
-    else await writeNew(slot.path, serialize(session));
+    else await writeNew(slot.path, serialize(session), true);
   }
 
   /** Undefined where the session in this slot has something that the chat lacks, and must stay as it is. */

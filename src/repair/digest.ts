@@ -1,5 +1,5 @@
 import type { Line } from '../session/line.ts';
-import { textOf, typedPrompt } from '../session/record.ts';
+import { textOf } from '../session/record.ts';
 import { textTokens } from '../session/tokens.ts';
 import { count, preview } from '../session/words.ts';
 
@@ -33,12 +33,13 @@ function list(entries: readonly string[], maxTokens: number): string {
 
 /** What the model is told in place of the older turns. No model writes it: it quotes and lists. */
 export function digestOf({ history, made, transcriptPath, maxTokens }: DigestInput): string {
-  const prompts = history.flatMap((line) => (line.isPrompt ? (typedPrompt(line.peek()) ?? []) : []));
+  const prompts = history.flatMap((line) => line.prompt ?? []);
+  const first = history.find((line) => line.prompt);
   const summary = history.find((line) => line.isSummary);
   const room = (share: number) => Math.floor(maxTokens * share);
   const sections = [
     ['Summary from an earlier compaction', summary && opening(textOf(summary.peek()), room(0.3))],
-    ['Opening request', opening(prompts[0] ?? '', room(summary ? 0.1 : 0.3))],
+    ['Opening request', opening(first ? textOf(first.peek()) : '', room(summary ? 0.1 : 0.3))],
     [`Outline of the user's ${count(prompts.length, 'prompt')}`, list(prompts, room(summary ? 0.35 : 0.45))],
     ['Artifacts and files', list(made, room(0.1))],
   ];

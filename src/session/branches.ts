@@ -1,5 +1,3 @@
-import type { Line } from './line.ts';
-import { typedPrompt } from './record.ts';
 import type { Session } from './session.ts';
 import type { Node } from './tree.ts';
 
@@ -44,10 +42,4 @@ export function branchesOf(session: Session): Branch[] {
   return [...branches]
     .flatMap(([last, branch]) => (superseded.has(last) ? [] : branch))
     .sort((a, b) => b.tip.index - a.tip.index);
-}
-
-/** The last thing that the user typed in these lines. */
-export function lastPromptIn(lines: readonly Line[]): string | undefined {
-  const line = lines.findLast((candidate) => candidate.isPrompt && typedPrompt(candidate.peek()));
-  return line && typedPrompt(line.peek());
 }

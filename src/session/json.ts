@@ -16,6 +16,10 @@ export function tryParse(text: string): unknown {
   }
 }
 
+/** The object that a line holds. A failed parse is slow, so what cannot be one is not tried. */
+export const parseRecord = (text: string) =>
+  text.trimEnd().endsWith('}') && text.trimStart().startsWith('{') ? asObject(tryParse(text)) : undefined;
+
 /** A deep copy with `change` applied to every string and key. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T;

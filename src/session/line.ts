@@ -1,9 +1,10 @@
 import { addWeight, Block } from './block.ts';
 import { asObject, asString, isObject, type JsonObject } from './json.ts';
-import { contentOf, ORIGIN_KEY, SYNTHETIC_MODEL, textOf } from './record.ts';
+import { contentOf, ORIGIN_KEY, SYNTHETIC_MODEL, textOf, typedPrompt } from './record.ts';
 import { eachReference } from './references.ts';
 import { type Range, readRange } from './source.ts';
 import { type Weight, weigh } from './tokens.ts';
+import { preview } from './words.ts';
 
 /** Where a line's text is: in the file (without its line end), or in memory since cdce wrote it. */
 export type Body = Range | { text: string } | { record: JsonObject };
@@ -19,6 +20,7 @@ export const Flaw = {
 
 export type ShapeFault = 'no-uuid' | 'no-message' | 'no-attachment' | 'content' | 'usage' | 'display';
 
+const PROMPT_PREVIEW = 200;
 const NONE: readonly never[] = [];
 const LINK_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'progress']);
 const tokenCount = (value: unknown) => (typeof value === 'number' ? value : 0);
@@ -52,6 +54,8 @@ export class Line implements Weight {
   usage = 0;
   /** The text of an API error that the client recorded as a reply. It is never sent. */
   apiError: string | undefined;
+  /** The start of what the user typed here. */
+  prompt: string | undefined;
   shapeFault: ShapeFault | undefined;
   blocks: readonly Block[] = NONE;
   tokens = 0;
@@ -167,6 +171,8 @@ export class Line implements Weight {
     this.#describeContent(record);
     if (this.type === 'assistant') this.#describeReply(record, message);
     else if (hasCrashingDisplay(record.toolUseResult)) this.shapeFault = 'display';
+    const typed = this.isPrompt ? typedPrompt(record) : undefined;
+    this.prompt = typed && preview(typed, PROMPT_PREVIEW);
     const isPlainPrompt = this.type === 'user' && typeof message.content === 'string';
     if (!isPlainPrompt && !Array.isArray(message.content)) this.shapeFault = 'content';
     if (!this.uuid) this.shapeFault = 'no-uuid';

@@ -66,3 +66,11 @@ export const usageOf = (inputTokens: number) => ({
   cache_read_input_tokens: 0,
   output_tokens: 0,
 });
+
+/** A link of the chain that the user sees and the model does not. */
+export const notice = (text: string) => ({
+  type: 'system',
+  subtype: 'informational',
+  content: `cdce: ${text}`,
+  level: 'info',
+});

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { isObject, tryParse } from './json.ts';
+import { parseRecord } from './json.ts';
 import { INPUT, MIB } from './limits.ts';
 import { Flaw, Line } from './line.ts';
 import { assertShallow } from './nesting.ts';
@@ -60,13 +60,10 @@ function scanChunk(chunk: Buffer, { source, start: offset }: Range, lines: Line[
     if (end - start > DEPTH_CHECK_BYTES) assertShallow(chunk.subarray(start, end));
 
     const text = chunk.toString('utf8', start, end);
-    const value = couldBeRecord(text) ? tryParse(text) : undefined;
-    const record = isObject(value) && (value.type !== undefined || text[0] === '{') ? value : undefined;
+    const value = parseRecord(text);
+    const record = value && (value.type !== undefined || text[0] === '{') ? value : undefined;
     const line = new Line({ source, start: offset + start, end: offset + end }, lines.length + 1, record);
     line.flaws = record || !text.trim() ? flaws : flaws | Flaw.broken;
     lines.push(line);
   }
 }
-
-/** A failed parse is slow, and a pretty-printed file is all such lines. */
-const couldBeRecord = (text: string) => text.trimEnd().endsWith('}') && text.trimStart().startsWith('{');

@@ -142,9 +142,9 @@ export class Session {
   }
 
   #exceeds(limit: number): boolean {
-    let bytes = this.skipped?.end ?? 0;
-    // From the end, and only as far as needed: a line in memory has to be serialised to be measured.
-    for (let at = this.lines.length - 1; at >= 0 && bytes <= limit; at--) bytes += this.lines[at]?.bytes ?? 0;
-    return bytes > limit;
+    // A line in memory has to be serialised to be measured, so its content alone is tried first.
+    const total = (sizeOf: (line: Line) => number) =>
+      this.lines.reduce((sum, line) => sum + sizeOf(line), this.skipped?.end ?? 0);
+    return total((line) => line.length) > limit || total((line) => line.bytes) > limit;
   }
 }

@@ -1,4 +1,4 @@
-import { asString, isObject, type JsonObject, tryParse } from './json.ts';
+import { asString, type JsonObject, parseRecord } from './json.ts';
 import { CLIENT } from './limits.ts';
 import { typedPrompt } from './record.ts';
 import { readRange, type Source } from './source.ts';
@@ -20,39 +20,35 @@ export const TITLE_FIELDS: ReadonlyMap<string, string> = new Map([
 ]);
 const TITLE_LENGTH = 200;
 
-/** The records of the lines that hold `needle`. Only those are decoded, since thousands of files may be listed. */
-function* recordsWith(bytes: Buffer, needle: string): Generator<JsonObject> {
-  for (let at = bytes.indexOf(needle); at >= 0; ) {
-    const end = bytes.indexOf(10, at);
-    const record = tryParse(bytes.toString('utf8', bytes.lastIndexOf(10, at) + 1, end < 0 ? undefined : end).trim());
-    if (isObject(record)) yield record;
-    at = end < 0 ? -1 : bytes.indexOf(needle, end);
-  }
-}
+const CHAIN_LINE = Buffer.from('{"parentUuid"');
 
-function firstOf(records: Iterable<JsonObject>, pick: (record: JsonObject) => unknown): string | undefined {
-  for (const record of records) {
-    const value = asString(pick(record));
-    if (value) return value;
+/** The records of the lines that `wanted` accepts. Only those are decoded, since thousands of files may be listed. */
+function* recordsIn(bytes: Buffer, wanted: (isChainLine: boolean) => boolean): Generator<JsonObject> {
+  for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+    end = bytes.indexOf(10, start);
+    if (end < 0) end = bytes.length;
+    const isChainLine = CHAIN_LINE.every((byte, at) => bytes[start + at] === byte);
+    const record = wanted(isChainLine) ? parseRecord(bytes.toString('utf8', start, end).trim()) : undefined;
+    if (record) yield record;
   }
-  return undefined;
 }
 
 export function readLabel(source: Source): Label {
   const window = CLIENT.pickerWindowBytes;
-  const isShort = source.size <= 2 * window;
-  const head = readRange({ source, start: 0, end: isShort ? source.size : window });
-  const ends = isShort ? [head] : [head, readRange({ source, start: source.size - window, end: source.size })];
-  const [custom, ai, summary, last] = [...TITLE_FIELDS].map(([type, field]) => {
-    const records = ends.flatMap((bytes) => [...recordsWith(bytes, `${field}"`)]).reverse();
-    return firstOf(records, (record) => record.type === type && record[field]);
-  });
-  const first = firstOf(recordsWith(head, 'user"'), typedPrompt);
-  const stamped =
-    ends.reduce<JsonObject | undefined>(
-      (found, bytes) => found ?? recordsWith(bytes, '"cwd"').next().value,
-      undefined,
-    ) ?? {};
+  const starts = source.size <= 2 * window ? [0] : [0, source.size - window];
+  const found = new Map<unknown, string | undefined>();
+  let stamped: JsonObject | undefined;
+  let first: string | undefined;
+  for (const start of starts) {
+    const bytes = readRange({ source, start, end: starts.length > 1 ? start + window : source.size });
+    for (const record of recordsIn(bytes, (isChainLine) => !isChainLine || !stamped || (!start && !first))) {
+      const field = TITLE_FIELDS.get(String(record.type));
+      if (field && record[field]) found.set(record.type, asString(record[field]));
+      if (record.cwd) stamped ??= record;
+      if (!start) first ??= typedPrompt(record);
+    }
+  }
+  const [custom, ai, summary, last] = [...TITLE_FIELDS.keys()].map((type) => found.get(type));
   const titles = [custom, ai, summary, first, last].flatMap((title) => (title ? preview(title, TITLE_LENGTH) : []));
-  return { titles, cwd: asString(stamped.cwd), sessionId: asString(stamped.sessionId) };
+  return { titles, cwd: asString(stamped?.cwd), sessionId: asString(stamped?.sessionId) };
 }

@@ -11,6 +11,8 @@ export interface AtomicOptions {
   like?: fs.Stats;
   /** Runs when the new bytes are safely on disk. Throwing calls the write off. */
   beforeRename?(written: Checksum): unknown;
+  /** It can be made again from its source, so it is not worth the wait for the disk. */
+  isDerived?: boolean;
   /** Tells apart several writes of one name by one process. */
   tag?: string;
 }
@@ -37,7 +39,7 @@ export const syncFolder = (folder: string) => syncToDisk(folder, 'r').catch(() =
 export async function writeAtomic(
   file: string,
   chunks: Chunks,
-  { like, beforeRename, tag }: AtomicOptions = {},
+  { like, beforeRename, isDerived, tag }: AtomicOptions = {},
 ): Promise<void> {
   const temporary = temporaryFor(file, tag);
   fs.rmSync(temporary, { force: true });
@@ -52,7 +54,7 @@ export async function writeAtomic(
       }
       if (like && process.getuid?.() === 0) fs.fchownSync(fd, like.uid, like.gid);
       if (like) fs.fchmodSync(fd, like.mode & 0o7777);
-      fs.fsyncSync(fd);
+      if (!isDerived) fs.fsyncSync(fd);
     } finally {
       fs.closeSync(fd);
     }

@@ -26,7 +26,7 @@ const isPlainName = (part: string) =>
   part !== '' && !/[. ]$/.test(part) && part.search(UNSAFE_CHARACTERS) < 0 && !WINDOWS_DEVICE.test(part);
 
 /** Writes under `root` and nowhere else. `relative` comes from outside, with `/` between its parts. */
-export async function writeInside(root: string, relative: string, chunks: Chunks): Promise<string> {
+export async function writeInside(root: string, relative: string, chunks: Chunks, isDerived = false): Promise<string> {
   const parts = relative.replace(/^\.\//, '').split('/');
   if (!parts.every(isPlainName))
     throw new Refusal('the name must be a relative path of plain parts: no "..", backslash or leading "/"');
@@ -38,6 +38,6 @@ export async function writeInside(root: string, relative: string, chunks: Chunks
       throw new Refusal(`${target} is a symbolic link, which cdce does not write through`);
     if (at < parts.length - 1) fs.mkdirSync(target, { recursive: true, mode: 0o700 });
   }
-  await writeAtomic(target, chunks, { tag: `${process.pid}-${writes++}` });
+  await writeAtomic(target, chunks, { isDerived, tag: `${process.pid}-${writes++}` });
   return target;
 }

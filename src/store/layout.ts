@@ -13,7 +13,7 @@ export function realPath(target: string): string {
   const absolute = path.resolve(target);
   const parent = path.dirname(absolute);
   return (
-    ifExists(() => fs.realpathSync(absolute)) ??
+    ifExists(() => fs.realpathSync.native(absolute)) ??
     (parent === absolute ? absolute : path.join(realPath(parent), path.basename(absolute)))
   );
 }

@@ -27,5 +27,5 @@ export async function writeTranscript(
       media.clear();
     }
   }
-  await writeInside(root, name, chunks());
+  await writeInside(root, name, chunks(), true);
 }

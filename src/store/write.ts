@@ -74,10 +74,11 @@ export async function replaceSession(
 }
 
 /** Writes a file that must not take the place of anything else. Writing the same bytes again is no fault. */
-export async function writeNew(target: string, chunks: Chunks): Promise<void> {
+export async function writeNew(target: string, chunks: Chunks, isDerived = false): Promise<void> {
   const real = realPath(target);
   fs.mkdirSync(path.dirname(real), { recursive: true });
   await writeAtomic(real, chunks, {
+    isDerived,
     async beforeRename(written) {
       if (!fs.existsSync(real)) return;
       const isSame = await withFile(
