@@ -75,7 +75,7 @@ export const brokenLines: Check = {
   repair:
     'Puts every whole record on a line of its own, and keeps the readable start of a torn message. Other bytes are left to the backup.',
   clients: 'Both tested clients skip the line. 2.1.114 stops reading at a line that is just `null`.',
-  errors: /JSON Parse error|Unexpected (token|end of JSON)|Unterminated string/i,
+  errors: /JSON Parse error|Unexpected (token|end of JSON)|Unterminated string|Failed to resume session [\w-]/i,
   mayCause: /Failed to resume/i,
   *find(session) {
     const runs = runsOf(session.lines).map((run) => {

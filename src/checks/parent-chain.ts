@@ -39,7 +39,7 @@ export const parentChain: Check = {
     let total = 0;
     for (const node of pathTo(newest, walk.parentOf)) {
       messagesBefore.set(node, total);
-      if (node.line.isSpoken) total++;
+      if (node.line.isCounted) total++;
     }
     const bridge = timeBridge(nodes);
     const problems = [...walk.breaks.values()]

@@ -1,4 +1,10 @@
-import { type Check, note } from './check.ts';
+import { type Check, type Context, note } from './check.ts';
+
+/** As against an outage, a rate limit or a login. */
+export function isAboutRequest(errorText: string, topicsOf: Context['topicsOf']): boolean {
+  const [topic] = topicsOf(errorText);
+  return topic ? topic.id !== 'service' : /\b400\b|invalid_request/.test(errorText);
+}
 
 export const recordedError: Check = {
   id: 'recorded-error',
@@ -14,7 +20,7 @@ export const recordedError: Check = {
     const byTopic = new Map(session.pendingErrors.map((line) => [topicsOf(line.apiError ?? '')[0]?.id, line]));
     for (const [id, line] of byTopic) {
       const text = line.apiError ?? '';
-      if (!id && !/\b400\b|invalid_request/.test(text)) continue;
+      if (!isAboutRequest(text, topicsOf)) continue;
       const cause = topicsOf(text).find((topic) => faults.has(topic.id))?.id;
       if (cause) {
         const at = faults.get(cause);

@@ -34,7 +34,7 @@ export const requestSize: Check = {
   repair:
     'Scales the largest images until the request is under 18 MiB. PDFs that still do not fit are replaced by text, oldest first.',
   clients: 'Clients from 2.1.212 strip media and retry, so the model loses it; older ones fail.',
-  errors: /request_too_large|Request too large|Request exceeds the maximum size|\b413\b/i,
+  errors: /request_too_large|Request too large|Request exceeds the maximum size|(^|Error:? |status.{0,3})413\b/i,
   *find({ sent, blocks }, { recorded }) {
     const total = lengthOf(sent);
     if (total <= (recorded ? API.safeRequestBytes : API.requestBytes)) return;

@@ -1,6 +1,7 @@
 import { apiId, deriveUuid } from '../session/ids.ts';
 import { messageOf } from '../session/record.ts';
 import { type Check, error, note } from './check.ts';
+import { isAboutRequest } from './recorded-error.ts';
 
 export const syntheticTail: Check = {
   id: 'synthetic-tail',
@@ -12,11 +13,12 @@ export const syntheticTail: Check = {
     'Removes the error records at the end and gives other such replies a well-formed id. Your prompts stay. For the note, run `fix --only synthetic-tail`.',
   clients: 'Reported from 2.1.131 on, behind a feature flag. Neither tested client sent the id.',
   errors: /previous_message_id/i,
-  *find({ sent }, { recorded }) {
+  *find({ sent }, { recorded, topicsOf }) {
     const lastReal = sent.findLastIndex((line) => line.isReply && line.messageId?.startsWith('msg_'));
     const tail = sent.slice(lastReal + 1).filter((line) => line.type === 'assistant' && (line.isSynthetic || recorded));
-    if (!recorded && tail.at(-1)?.apiError === undefined) return;
-    if (!recorded && sent.findLast((line) => line.type === 'assistant') !== tail.at(-1)) return;
+    const lastError = sent.findLast((line) => line.type === 'assistant')?.apiError;
+    // An error about the request itself is for recorded-error to explain.
+    if (!recorded && (lastError === undefined || isAboutRequest(lastError, topicsOf))) return;
     const message = recorded
       ? 'the last reply has an id that the API refuses as previous_message_id'
       : 'the last reply is an error that the client recorded; it is not sent';

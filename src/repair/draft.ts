@@ -111,7 +111,7 @@ export class Draft {
   /** 2.1.114 resumes from the last line and later clients from the pointer, so this appends both. */
   makeLive({ line }: Node): void {
     const marker = this.newRecord(line, line.uuid, notice('the session resumes here'));
-    this.append(marker);
+    this.append({ ...marker, isSidechain: this.session.isSubagent });
     this.pointAt(marker.uuid, line);
     this.mayChangeBranch = true;
   }

@@ -1,9 +1,6 @@
-import type { Line } from '../session/line.ts';
-import { Refusal } from '../session/refusal.ts';
 import type { Session } from '../session/session.ts';
-import { count } from '../session/words.ts';
 import { laterThinking, shrunkUsage } from './aftermath.ts';
-import { type Applied, applyDraft } from './apply.ts';
+import { commit, engineFault } from './commit.ts';
 import { Draft } from './draft.ts';
 import type { Found, Problem, Step } from './step.ts';
 
@@ -16,33 +13,6 @@ export interface Mended {
   repaired: Found[];
   /** What the steps still find in the result. */
   remaining: Found[];
-}
-
-/** The lines that were sent, that no repair removed, and that are no longer sent. */
-function lostBy(before: Session, { session, removed }: Applied): Line[] {
-  const sent = new Set(session.sent.map((line) => line.original));
-  return before.sent.filter((line) => line.isSpoken && !sent.has(line.original) && !removed.has(line.original));
-}
-
-/** Applies a draft, and makes sure that it took nothing from the conversation that it did not mean to. */
-function commit(draft: Draft, id: string): Session {
-  const before = draft.session;
-  const applied = applyDraft(draft);
-  if (draft.mayChangeBranch || !lostBy(before, applied).length) return applied.session;
-
-  // With the leaf removed, the last line of the file can belong to another branch.
-  const { session, removed } = applied;
-  const leaf = before.path.findLast(({ line }) => !removed.has(line.original));
-  const survivor = leaf && session.nodeOf(leaf.line);
-  const steering = new Draft(session);
-  if (survivor) steering.makeLive(survivor);
-  const steered = applyDraft(steering).session;
-  const lost = lostBy(before, { session: steered, removed });
-  if (lost.length)
-    throw new Refusal(
-      `the repair "${id}" would lose ${count(lost.length, 'message')}, so nothing was written. This is a bug in cdce; please report it with \`cdce doctor --json --redact\``,
-    );
-  return steered;
 }
 
 async function repairAll(session: Session, step: Step, problems: Problem[]): Promise<Session> {
@@ -72,9 +42,7 @@ async function converge(start: Session, steps: readonly Step[]): Promise<Mended>
     }
     if (session === atStart) return { session, repaired, remaining };
   }
-  throw new Refusal(
-    `the repair "${repaired.at(-1)?.id}" does not settle, so nothing was written. This is a bug in cdce; please report it with \`cdce doctor --json --redact\``,
-  );
+  throw engineFault(`the repair "${repaired.at(-1)?.id}" does not settle`);
 }
 
 /** Everything wrong with a session. Structure is mended in memory first, so that a cut chain hides no other fault. */

@@ -29,7 +29,7 @@ export function branchesOf(session: Session): Branch[] {
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { node, fork } = next;
     let { hidden, last } = next;
-    if (!node.isSent && node.line.isSpoken) hidden++;
+    if (!node.isSent && node.line.isCounted) hidden++;
     if (isHidden(node)) {
       if (last !== node) superseded.add(last);
       last = node;

@@ -1,3 +1,4 @@
+import { isThinking } from './api-blocks.ts';
 import { addWeight, Block } from './block.ts';
 import { asObject, asString, isObject, type JsonObject } from './json.ts';
 import { contentOf, ORIGIN_KEY, SYNTHETIC_MODEL, textOf, typedPrompt } from './record.ts';
@@ -97,6 +98,11 @@ export class Line implements Weight {
   /** A message that reaches the model when its line is live. */
   get isSpoken(): boolean {
     return this.isMessage && this.apiError === undefined;
+  }
+
+  /** Counted in reports. A line of thinking alone is not, so that dropping it does not read as a loss. */
+  get isCounted(): boolean {
+    return this.isSpoken && !(this.blocks.length > 0 && this.blocks.every(isThinking));
   }
 
   get isReply(): boolean {

@@ -43,7 +43,7 @@ function callerOf(result: Node): Node | undefined {
 
 export const countMessages = (lines: Iterable<Line>) => {
   let total = 0;
-  for (const line of lines) if (line.isSpoken) total++;
+  for (const line of lines) if (line.isCounted) total++;
   return total;
 };
 

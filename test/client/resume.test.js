@@ -1,0 +1,134 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { convert, diagnose, repair } from '../../src/index.ts';
+import { longChat } from '../support/chat-builder.js';
+import {
+  brokenSession,
+  cdce,
+  configDir,
+  fixture,
+  fixturesIn,
+  folder,
+  home,
+  install,
+  read,
+  sentTags,
+  write,
+} from '../support/harness.js';
+import { overlongSession } from '../support/long-session.js';
+import { tagsIn, uuid } from '../support/session-builder.js';
+import { VERSIONS } from './install-clients.js';
+import { resume } from './stand-in.js';
+
+const project = () => folder('my garden_v1.0');
+
+/** What the API would refuse, judged on the request alone and with none of cdce's code. */
+function expectAcceptable(messages) {
+  const blocksAt = (at) =>
+    [messages[at]?.content ?? []]
+      .flat()
+      .map((block) => (typeof block === 'string' ? { type: 'text', text: block } : block));
+  const idsAt = (at, type, key) =>
+    blocksAt(at)
+      .filter((block) => block.type === type)
+      .map((block) => block[key])
+      .sort();
+  for (const at of messages.keys()) {
+    expect(idsAt(at + 1, 'tool_result', 'tool_use_id')).toEqual(idsAt(at, 'tool_use', 'id'));
+    expect(blocksAt(at).at(-1).type).not.toBe('thinking');
+    for (const block of blocksAt(at)) {
+      if (block.type === 'text') expect(block.text).toMatch(/\S/);
+      if (block.type === 'thinking') expect(block.signature).toMatch(/./);
+      if (block.type === 'tool_use')
+        expect(block).toMatchObject({
+          id: expect.stringMatching(/^[\w-]+$/),
+          name: expect.stringMatching(/^.{1,200}$/),
+        });
+    }
+  }
+  expect(JSON.stringify(messages)).not.toMatch(/"(uuid|start_timestamp|stop_timestamp)":|\\ud83c"|Tool result missing/);
+}
+
+describe.each(VERSIONS)('client %s', (version) => {
+  async function request(id, cwd = project()) {
+    const requests = await resume(version, { id, cwd, home: home(), configDir: configDir() });
+    expect(requests).toHaveLength(1);
+    expectAcceptable(requests[0]);
+    return requests[0];
+  }
+
+  const cases = ['damaged', 'healthy'].flatMap(fixturesIn).filter(({ sent }) => sent.length);
+  test.each(cases)('resumes $name whole after a repair', async ({ name, bytes, sent }) => {
+    await repair(install({ id: uuid(name), bytes }, project()));
+    expect(tagsIn(await request(uuid(name)))).toEqual(sent);
+  });
+
+  test('without the repair, it forgets what cdce says it would', async () => {
+    const s = brokenSession();
+    install(s, project());
+    expect(tagsIn(await request(s.id))).toEqual(sentTags(s.bytes));
+    expect(sentTags(s.bytes)).toHaveLength(2);
+  });
+
+  test.each([{}, { keepTools: true }, { flattenThinking: true }])(
+    'resumes a chat converted with %j, and leaves it healthy',
+    async (options) => {
+      const { sessionId, path } = await convert(fixture('chats/full'), { ...options, cwd: project() });
+      const sent = sentTags(read(path));
+      expect(tagsIn(await request(sessionId))).toEqual(sent);
+      expect((await diagnose(path)).verdict).toBe('healthy');
+      const continued = read(path);
+      expect([(await convert(fixture('chats/full'), { cwd: project() })).outcome, read(path)]).toEqual([
+        'unchanged',
+        continued,
+      ]);
+    },
+  );
+
+  test.each([
+    'export/conversations.json',
+    ...fs.readdirSync(fixture('chats/exporters')).map((name) => `exporters/${name}`),
+  ])('resumes the chats of %s', async (name) => {
+    for (const { sessionId, path } of JSON.parse(
+      cdce(['convert', fixture('chats', name), '--all', '--json', '--cwd', project()]).stdout,
+    ).sessions) {
+      const sent = sentTags(read(path));
+      expect(tagsIn(await request(sessionId))).toEqual(sent);
+    }
+  });
+
+  test('finds an import in a project with a very long path', async () => {
+    const cwd = folder(`${'庭🌱 long'.repeat(15)}/${'path'.repeat(30)}`);
+    const { sessionId } = await convert(fixture('chats/exporters/wrapped.json'), { cwd });
+    expect(tagsIn(await request(sessionId, cwd))).toEqual(['say-001', 'say-002']);
+  });
+
+  test.each([500, 1200])('resumes a chat of %i long messages under the budget', async (count) => {
+    const { sessionId } = await convert(write(home('chat.json'), longChat('long', count, 6000)), { cwd: project() });
+    const sent = JSON.stringify(await request(sessionId));
+    expect(sent.length / 3).toBeLessThan(150_000);
+    expect(sent).toMatch(new RegExp(`say-0 .*say-${count - 3} .*say-${count - 1} `));
+  });
+
+  test('resumes a trimmed session with its last turns whole', async () => {
+    const s = overlongSession();
+    cdce(['trim', install(s, project())]);
+    const messages = await request(s.id);
+    expect(JSON.stringify(messages).length / 3).toBeLessThan(150_000);
+    expect(tagsIn(messages.slice(1)).slice(-16)).toEqual(s.expected.slice(-16));
+  });
+
+  test('resumes the branch that --leaf chose', async () => {
+    const { bytes } = cases.find(({ name }) => name === 'branches/command-off-the-root');
+    const file = install({ id: uuid('leaf'), bytes }, project());
+    await repair(file, { leaf: (await diagnose(file)).findings[0].branches[1].id });
+    expect(tagsIn(await request(uuid('leaf')))).toEqual(['say-001', 'say-002', 'say-003']);
+  });
+
+  test('resumes a moved session from its new folder', async () => {
+    const s = brokenSession();
+    await repair(install(s, home('old')));
+    cdce(['move', s.id, '--cwd', project()]);
+    expect(tagsIn(await request(s.id))).toEqual(s.expected);
+  });
+});

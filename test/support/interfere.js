@@ -1,0 +1,29 @@
+// Loaded with --import into the command under test. At its nth step that changes the disk, something goes wrong.
+import fs from 'node:fs';
+
+const { INTERFERE_AT, INTERFERE_WITH, INTERFERE_FILE } = process.env;
+const { appendFileSync, openSync, writeSync } = fs;
+let steps = 0;
+
+const MISHAPS = {
+  SIGKILL: () => process.kill(process.pid, 'SIGKILL'),
+  SIGINT: () => process.kill(process.pid, 'SIGINT'),
+  append: () => writeSync(openSync(INTERFERE_FILE, 'a'), '{"type":"mode","mode":"said meanwhile"}\n'),
+  ENOSPC() {
+    throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC', syscall: 'write' });
+  },
+};
+
+const watch = (holder, name) => {
+  const real = holder[name];
+  holder[name] = (...args) => {
+    if (++steps === Number(INTERFERE_AT)) {
+      appendFileSync(`${INTERFERE_FILE}.hit`, '');
+      MISHAPS[INTERFERE_WITH]();
+    }
+    return real(...args);
+  };
+};
+for (const name of ['writeFileSync', 'fsyncSync', 'renameSync', 'mkdirSync']) watch(fs, name);
+if (INTERFERE_WITH !== 'ENOSPC') watch(fs, 'rmSync');
+watch(fs.promises, 'copyFile');
