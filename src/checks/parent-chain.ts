@@ -34,6 +34,10 @@ export const parentChain: Check = {
     const last = nodes.findLast(({ line }) => session.isMain(line) && line.type !== 'progress');
     for (const start of [newest, leaf, last, ...(strict ? nodes : [])]) if (start) walk.from(start);
     if (!walk.breaks.size) return;
+    // A lost call of a parallel set also leaves its result dangling, off the path.
+    const lost = new Set([...walk.breaks.keys()].map(({ line }) => line.parent));
+    for (const node of nodes)
+      if (node.line.parent && !node.parent && node.line.hasResult && lost.has(node.line.parent)) walk.from(node);
 
     const messagesBefore = new Map<unknown, number>();
     let total = 0;

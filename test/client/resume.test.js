@@ -121,7 +121,7 @@ describe.each(VERSIONS)('client %s', (version) => {
   test('resumes the branch that --leaf chose', async () => {
     const { bytes } = cases.find(({ name }) => name === 'branches/command-off-the-root');
     const file = install({ id: uuid('leaf'), bytes }, project());
-    await repair(file, { leaf: (await diagnose(file)).findings[0].branches[1].id });
+    await repair(file, { leaf: (await diagnose(file)).findings.find(({ branches }) => branches).branches[1].id });
     expect(tagsIn(await request(uuid('leaf')))).toEqual(['say-001', 'say-002', 'say-003']);
   });
 

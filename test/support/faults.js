@@ -14,6 +14,10 @@ const promptWith = (block) => (s) => {
   s.reply();
 };
 const editing = (write, change) => (s) => change(write(s), s);
+function onlyFirstTagged() {
+  let calls = 0;
+  return () => (calls++ ? { content: 'Read.' } : {});
+}
 const turn = (s) => s.turn();
 const keptTurn = (s) => s.compact(() => s.toolTurn());
 
@@ -151,10 +155,10 @@ export const FAULTS = {
       lost.parentUuid = s.newId();
       return others;
     },
-    'parallel-call-lost': (s) =>
-      s.lines.splice(s.lines.indexOf(s.parallelTurn(() => ({ content: 'Read.' })).lines[0]), 1),
+    // Text has to follow the results of its turn, so only the orphan is tagged.
+    'parallel-call-lost': (s) => s.lines.splice(s.lines.indexOf(s.parallelTurn(onlyFirstTagged()).lines[0]), 1),
     'parallel-orphan': (s) =>
-      Object.assign(s.parallelTurn().results[0].message.content[0], { tool_use_id: 'toolu_gone' }),
+      Object.assign(s.parallelTurn(onlyFirstTagged()).results[0].message.content[0], { tool_use_id: 'toolu_gone' }),
     'not-first': (s) => s.toolTurn()[3].message.content.unshift(text('Note this.')),
   },
   'tool-results': {
