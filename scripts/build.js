@@ -7,11 +7,16 @@ const root = path.join(import.meta.dirname, '..');
 const dist = path.join(root, 'dist');
 const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
 
-/** ink imports its developer tools only under DEV=true, and they are not installed. */
-const withoutDevtools = {
-  name: 'without-devtools',
-  resolveId: (id) => (id === 'react-devtools-core' ? '\0devtools' : null),
-  load: (id) => (id === '\0devtools' ? 'export default {};' : null),
+const STUBS = {
+  // ink imports its developer tools only under DEV=true, and they are not installed.
+  'react-devtools-core': 'export default {};',
+  // Under CI=true ink draws nothing until it exits, and cdce shows screens only on a terminal.
+  'is-in-ci': 'export default false;',
+};
+const stubs = {
+  name: 'stubs',
+  resolveId: (id) => (Object.hasOwn(STUBS, id) ? `\0${id}` : null),
+  load: (id) => (id.startsWith('\0') ? STUBS[id.slice(1)] : null),
 };
 
 /** The bundle holds other people's code, and has to carry their licences. */
@@ -32,7 +37,7 @@ const { output } = await build({
   input: { cli: 'src/cli.ts', index: 'src/index.ts' },
   platform: 'node',
   external: ['sharp'],
-  plugins: [withoutDevtools],
+  plugins: [stubs],
   transform: { define: { VERSION: JSON.stringify(version), 'process.env.NODE_ENV': '"production"' } },
   output: {
     dir: dist,

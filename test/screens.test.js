@@ -113,8 +113,7 @@ test('the chat picker searches and selects several', async () => {
   }));
   const onDone = vi.fn();
   const { press } = screen(ChatPicker, { chats, onDone });
-  await press(DOWN, /❯ ○ Garden/);
-  await press(TAB, /1 selected/);
+  await press(`${DOWN}${TAB}${DOWN}`, /1 selected[\s\S]*◉ Garden.*\n❯/);
   await press('tax 2026', /❯ ○ Tax 2026/);
   await press(CTRL_A, /2 selected/);
   await press(ENTER, /./s);

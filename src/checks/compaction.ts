@@ -85,7 +85,11 @@ export const compaction: Check = {
         'the conversation went on from before this compaction, yet the client drops what lies before it',
         {
           action: 'make the boundary a plain system line',
-          apply: (draft) => draft.set(line, { subtype: 'informational' }),
+          apply(draft) {
+            draft.set(line, { subtype: 'informational' });
+            // A leaf pointer that the boundary had voided counts again.
+            draft.mayChangeBranch = true;
+          },
         },
       );
       return;

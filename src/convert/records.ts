@@ -6,9 +6,6 @@ import { ORIGIN_KEY, usageOf } from '../session/record.ts';
 import { makesCalls, type Part } from './render.ts';
 import type { Chat, Message } from './schema.ts';
 
-/** A name that no client knows, so that it goes on with the user's own model. */
-const IMPORTED_MODEL = 'claude-ai-import';
-
 /** What every line is stamped with. */
 export interface Stamp {
   cwd: string;
@@ -27,12 +24,13 @@ function messageFor(part: Part, uuid: string): JsonObject {
   const { role, content } = part;
   const [only] = content;
   if (role === 'user') return { role, content: content.length === 1 && only?.type === 'text' ? only.text : content };
+  // No model is named: a client would switch to it, or warn that it cannot.
   const stop_reason = makesCalls(part) ? 'tool_use' : 'end_turn';
   return {
     id: apiId('msg', uuid),
     type: 'message',
     role,
-    model: IMPORTED_MODEL,
+
     content,
     stop_reason,
     stop_sequence: null,

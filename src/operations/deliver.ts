@@ -1,5 +1,6 @@
 import type { Mended } from '../repair/engine.ts';
 import type { Line } from '../session/line.ts';
+import { sumTokens } from '../session/sent.ts';
 import { serialize, toBuffer } from '../session/serialize.ts';
 import type { Session } from '../session/session.ts';
 import { count } from '../session/words.ts';
@@ -15,7 +16,7 @@ export interface WriteOptions extends InputOptions {
   out?: string | undefined;
 }
 
-const measure = (session: Session) => ({ messages: session.resumedMessages, tokens: session.tokens });
+const measure = (session: Session) => ({ messages: session.resumedMessages, tokens: sumTokens(session.resumed) });
 const bytesOf = ({ lines }: Session) => lines.reduce((sum, line) => sum + line.bytes, 0);
 
 /** Line numbers in the file as it is after the write. */

@@ -47,7 +47,7 @@ function shapeOf(session: Session, mended: Session): Shape {
   const { path } = mended;
   const placeOf = (at: number) => at / Math.max(1, path.length - 1);
   const places = new Map(path.map((node, at) => [node, placeOf(at)]));
-  const sentToday = new Set(session.sent.map((line) => line.original));
+  const sentToday = new Set(session.resumed.map((line) => line.original));
   return {
     compactions: mended.lines.filter((line) => line.isBoundary).length,
     hasUnreadHistory: Boolean(session.skipped),

@@ -19,7 +19,7 @@ const sameContent = (a: Line, b: Line) =>
 
 /** The sent lines from the first message that differs from what was sent before. */
 function sentSinceChange(before: Session, after: Session): readonly Line[] {
-  const old = before.sent.filter(reachesModel);
+  const old = before.resumed.filter(reachesModel);
   const now = after.sent.filter(reachesModel);
   let first = now.findIndex((line, at) => !old[at] || !sameContent(old[at], line));
   if (first < 0) return [];

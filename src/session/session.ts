@@ -113,16 +113,20 @@ export class Session {
     return sumTokens(this.sent);
   }
 
-  /** How many messages the client sends today, counting what it reaches by guessing at lost parents. */
-  get resumedMessages(): number {
-    if (!this.path[0]?.line.parent || this.path[0].line.isBoundary) return countMessages(this.sent);
+  /** What the client sends today, with what it reaches by guessing at lost parents. */
+  get resumed(): readonly Line[] {
+    if (!this.path[0]?.line.parent || this.path[0].line.isBoundary) return this.sent;
     const bridge = timeBridge(this.nodes);
     const taken = new Set<Node>();
     const path = pathTo(this.leaf, (node) => {
       taken.add(node);
       return node.parent ?? (node.line.parent ? bridge(node, (other) => taken.has(other)) : undefined);
     });
-    return countMessages(sentAlong(path, this.nodes).map((node) => node.line));
+    return sentAlong(path, this.nodes).map((node) => node.line);
+  }
+
+  get resumedMessages(): number {
+    return countMessages(this.resumed);
   }
 
   /** The API errors recorded since the last reply that the API really gave. */

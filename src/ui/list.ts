@@ -1,6 +1,6 @@
 import chalk from 'chalk';
 import { type Key, useInput } from 'ink';
-import { useMemo, useState } from 'react';
+import { useReducer, useRef } from 'react';
 import { inert } from '../report/inert.ts';
 import { hasWords } from '../session/words.ts';
 
@@ -31,29 +31,36 @@ interface SearchOptions<T> {
 
 /** A list that typing narrows and the arrow keys move through. Only the rows on screen are ever drawn. */
 export function useSearchList<T>({ items, textOf, rows, isActive = true, onKey }: SearchOptions<T>) {
-  const [query, setQuery] = useState('');
-  const [position, setPosition] = useState(0);
-  const matches = useMemo(
-    () => (query ? items.filter((item) => hasWords(textOf(item), query)) : items),
-    [items, query, textOf],
-  );
-  const cursor = clamp(position, matches.length - 1);
-  const search = (change: (old: string) => string) => {
-    setQuery(change);
-    setPosition(0);
+  // A ref, since several keys can arrive before the next render.
+  const state = useRef({ query: '', position: 0 });
+  const [, redraw] = useReducer((version: number) => version + 1, 0);
+  const view = () => {
+    const { query, position } = state.current;
+    const matches = query ? items.filter((item) => hasWords(textOf(item), query)) : items;
+    return { query, matches, cursor: clamp(position, matches.length - 1) };
+  };
+  const press = (input: string, key: Key) => {
+    const { query, matches, cursor } = view();
+    const step = stepOf(key, rows);
+    const isText = input && !key.ctrl && !key.meta && !key.return && !key.tab && (query || input !== ' ');
+    if (step) state.current = { query, position: clamp(cursor + step, matches.length - 1) };
+    else if (key.backspace || key.delete) state.current = { query: [...query].slice(0, -1).join(''), position: 0 };
+    else if (key.escape && query) state.current = { query: '', position: 0 };
+    else if (isText) state.current = { query: query + inert(input), position: 0 };
+    else onKey(input, key, matches[cursor], matches);
   };
   useInput(
     (input, key) => {
-      const step = stepOf(key, rows);
-      if (step) setPosition((old) => clamp(clamp(old, matches.length - 1) + step, matches.length - 1));
-      else if (key.backspace || key.delete) search((old) => [...old].slice(0, -1).join(''));
-      else if (key.escape && query) search(() => '');
-      else if (input && !key.ctrl && !key.meta && !key.return && !key.tab && (query || input !== ' '))
-        search((old) => old + inert(input));
-      else onKey(input, key, matches[cursor], matches);
+      // Fast typing and pastes come as one input, with Enter, Tab and Backspace inside.
+      const parts = input.length > 1 ? input.split(/([\r\t\x7f])/).filter(Boolean) : undefined;
+      if (!parts) press(input, key);
+      for (const part of parts ?? [])
+        press(part, { ...key, return: part === '\r', tab: part === '\t', backspace: part === '\x7f' });
+      redraw();
     },
     { isActive },
   );
+  const { query, matches, cursor } = view();
   const prompt = `${chalk.cyan('Search')} ${query}${chalk.inverse(' ')}${query ? '' : chalk.dim(' type to narrow the list')}`;
   return { matches, current: matches[cursor], page: pageOf(matches, cursor, rows), prompt };
 }

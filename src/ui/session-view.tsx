@@ -33,7 +33,6 @@ const KEYS: Record<Mode['name'], Keys> = {
     ['s', 'strip thinking'],
     ['t', 'trim'],
     ['u', 'undo'],
-    ['↑↓', 'scroll'],
     ['esc', 'back'],
     ['q', 'quit'],
   ],
@@ -162,7 +161,10 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
   const title = cell(inspection?.title ?? '(no title)', Math.max(10, width - details.length - 2)).trimEnd();
   const start = clamp(position, lastPosition);
   return (
-    <Frame header={`${chalk.bold(title)}  ${chalk.dim(inert(details))}`} keys={KEYS[mode.name]}>
+    <Frame
+      header={`${chalk.bold(title)}  ${chalk.dim(inert(details))}`}
+      keys={mode.name === 'overview' && lastPosition > 0 ? [['↓', 'more'], ...KEYS.overview] : KEYS[mode.name]}
+    >
       <Lines
         lines={[
           ...status,
