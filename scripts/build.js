@@ -19,6 +19,13 @@ const stubs = {
   load: (id) => (id.startsWith('\0') ? STUBS[id.slice(1)] : null),
 };
 
+/** Each file costs the loader time, so the code comes in few chunks. A group takes along what it imports. */
+const GROUPS = [
+  { name: 'read', priority: 3, test: /src.(commands.doctor|operations.diagnose|report.terminal)\.ts/ },
+  { name: 'write', priority: 2, test: /src.commands.(fix|strip-thinking|trim|undo|move)\.ts/ },
+  { name: 'convert', priority: 1, test: /src.convert.(?!zip)/ },
+];
+
 /** The bundle holds other people's code, and has to carry their licences. */
 function writeLicences(chunks) {
   const ids = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
@@ -43,16 +50,7 @@ const { output } = await build({
     dir: dist,
     format: 'esm',
     minify: !process.argv.includes('--readable'),
-    // Each file costs the loader time, so what every command needs is one chunk.
-    codeSplitting: {
-      groups: [
-        {
-          name: 'core',
-          priority: 2,
-          test: /src.(session|checks|operations.(diagnose|input|failed|findings)|store.(retention|find|layout))/,
-        },
-      ],
-    },
+    codeSplitting: { groups: GROUPS },
     chunkFileNames: 'chunks/[name]-[hash].js',
     banner: (chunk) => (chunk.name === 'cli' ? '#!/usr/bin/env node' : ''),
   },

@@ -1,3 +1,4 @@
+import { replacing } from '../repair/step.ts';
 import {
   isCall,
   isServerCall,
@@ -9,7 +10,7 @@ import {
 import type { Block } from '../session/block.ts';
 import { flatten } from '../session/readable.ts';
 import { preview } from '../session/words.ts';
-import { BOTH_CLIENTS, type Check, error, note, replacing } from './check.ts';
+import { BOTH_CLIENTS, type Check, error, note } from './check.ts';
 
 /** From claude.ai and from other vendors' APIs. */
 const REFUSED = new Set([

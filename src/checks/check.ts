@@ -1,6 +1,4 @@
-import type { BlockChange } from '../repair/draft.ts';
 import type { Problem, Repair } from '../repair/step.ts';
-import type { Block } from '../session/block.ts';
 import type { Line } from '../session/line.ts';
 import type { Session } from '../session/session.ts';
 
@@ -63,18 +61,6 @@ export const note = (line: Line | undefined, message: string, repair?: Repair): 
   line,
   message,
   repair,
-});
-
-export const replacing = (block: Block, action: string, change: BlockChange): Repair => ({
-  action,
-  apply: (draft) => draft.replaceBlock(block, change),
-});
-
-export const removing = (blocks: readonly Block[], action: string): Repair => ({
-  action,
-  apply(draft) {
-    for (const block of blocks) draft.removeBlock(block);
-  },
 });
 
 export const BOTH_CLIENTS = 'Both tested clients, 2.1.114 and 2.1.358.';

@@ -70,10 +70,7 @@ export const duplicateUuid: Check = {
       const twin = holder.contents.get(content);
       // The same words further down the chain are a new message: people do say "continue" twice.
       const isSaidAgain =
-        twin &&
-        line.parent !== twin.parent &&
-        line.timestamp !== twin.timestamp &&
-        (lastChild.get(line.uuid) ?? -1) > at;
+        twin && line.parent !== twin.parent && line.time !== twin.time && (lastChild.get(line.uuid) ?? -1) > at;
       if (twin && !isSaidAgain) {
         const problem = copyProblem(session, twin, line, holder.compactions < compactions);
         if (problem.severity !== 'note' || !hasNoted) yield problem;

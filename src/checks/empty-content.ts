@@ -1,11 +1,12 @@
 import type { Problem } from '../repair/step.ts';
+import { replacing } from '../repair/step.ts';
 import { isThinking, textBlock } from '../session/api-blocks.ts';
 import type { Block } from '../session/block.ts';
 import { isSpacer } from '../session/exchanges.ts';
 import type { Line } from '../session/line.ts';
 import { plainText } from '../session/readable.ts';
 import { setContent } from '../session/record.ts';
-import { type Check, error, replacing, warning } from './check.ts';
+import { type Check, error, warning } from './check.ts';
 
 const isBlankText = (block: Block) => block.type === 'text' && block.blank;
 

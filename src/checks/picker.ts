@@ -1,31 +1,17 @@
 import type { Problem } from '../repair/step.ts';
 import { isUuid } from '../session/ids.ts';
 import { asString } from '../session/json.ts';
-import { CLIENT } from '../session/limits.ts';
 import type { Line } from '../session/line.ts';
 import type { Session } from '../session/session.ts';
-import { TITLE_FIELDS } from '../session/title.ts';
+import { pickerView } from '../session/title.ts';
 import { preview } from '../session/words.ts';
 import { type Check, note } from './check.ts';
 
-/** The lines that lie wholly within what the picker reads, from one end. */
-function inWindow(lines: readonly Line[], step: 1 | -1): Line[] {
-  const seen: Line[] = [];
-  let bytes = 0;
-  for (let at = step > 0 ? 0 : lines.length - 1, line = lines[at]; line; at += step, line = lines[at]) {
-    bytes += line.bytes;
-    if (bytes > CLIENT.pickerWindowBytes) break;
-    seen.push(line);
-  }
-  return seen;
-}
-
 function* untitled({ lines }: Session, first: Line): Generator<Problem> {
-  const hasTitle = (line: Line) => TITLE_FIELDS.has(line.type) && line.peek()[TITLE_FIELDS.get(line.type) ?? ''];
-  const head = inWindow(lines, 1);
-  if (head.some((line) => line.isPrompt || hasTitle(line)) || inWindow(lines, -1).some(hasTitle)) return;
-  const given = lines.findLast((line) => line.type === 'custom-title')?.peek().customTitle;
-  const customTitle = asString(given) ?? preview(lines.find((line) => line.prompt)?.prompt ?? 'Untitled session');
+  const [head, tail] = pickerView(lines);
+  if (head.some((line) => line.isPrompt || line.title) || tail.some((line) => line.title)) return;
+  const given = lines.findLast((line) => line.type === 'custom-title')?.title;
+  const customTitle = given ?? preview(lines.find((line) => line.prompt)?.prompt ?? 'Untitled session');
   yield note(first, 'the picker lists the session with no title, since its first prompt is too long to read', {
     action: 'append a title',
     apply: (draft) => draft.append({ type: 'custom-title', customTitle, sessionId: first.peek().sessionId }),

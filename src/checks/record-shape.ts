@@ -1,6 +1,7 @@
 import { setUsage } from '../repair/aftermath.ts';
 import { blockIn, type Draft } from '../repair/draft.ts';
 import type { Problem, Repair } from '../repair/step.ts';
+import { replacing } from '../repair/step.ts';
 import { textBlock } from '../session/api-blocks.ts';
 import type { Block } from '../session/block.ts';
 import { asObject, isObject } from '../session/json.ts';
@@ -9,7 +10,7 @@ import { plainText } from '../session/readable.ts';
 import { contentOf, messageOf } from '../session/record.ts';
 import type { Session } from '../session/session.ts';
 import { count } from '../session/words.ts';
-import { type Check, error, note, replacing } from './check.ts';
+import { type Check, error, note } from './check.ts';
 
 const CRASH = 'client 2.1.114 fails to resume';
 
@@ -48,10 +49,34 @@ function notABlock(block: Block): Problem {
 }
 
 /** The next line usually still names the lost uuid. */
-function giveUuid(draft: Draft, line: Line, next: Line | undefined) {
+function giveUuid(draft: Draft, line: Line, at: number) {
+  const { lines } = draft.session;
+  let after = at + 1;
+  while (lines[after]?.isLink === false) after++;
+  const next = lines[after];
   const lost = next?.parent && !draft.session.byUuid.has(next.parent) ? next.parent : undefined;
   draft.set(line, { uuid: lost ?? draft.newUuid('unnamed', line.number) });
   draft.mayChangeBranch = true;
+}
+
+const isNoBlock = (block: Block): boolean => !block.type || block.items.some(isNoBlock);
+
+function* problemsAt(session: Session, line: Line, at: number): Generator<Problem> {
+  const { shapeFault } = line;
+  const isSent = session.nodeOf(line)?.isSent;
+  if (shapeFault === 'no-message')
+    yield error(line, `the ${line.type} record has no message; ${CRASH}`, rebuildMessage(line));
+  if (shapeFault === 'no-uuid')
+    yield error(line, 'the message has no uuid, so no chain leads to it', {
+      action: 'give it one',
+      apply: (draft) => giveUuid(draft, line, at),
+    });
+  if (shapeFault === 'content' && isSent)
+    yield error(line, `the ${line.type}'s content is not a list of blocks; ${CRASH}`, rebuildMessage(line));
+  if (shapeFault === 'no-attachment' && isSent)
+    yield error(line, `the attachment record holds no attachment; ${CRASH}`, removal(line));
+  for (const block of line.blocks)
+    yield* [block, ...(isSent ? block.items : [])].filter(({ type }) => !type).map(notABlock);
 }
 
 function* harmless({ sent }: Session): Generator<Problem> {
@@ -92,25 +117,8 @@ export const recordShape: Check = {
   errors:
     /Failed to resume|Cannot read propert(y|ies) of (null|undefined)|(null|undefined) is not an object|TypeError|is not a function/i,
   *find(session) {
-    const links = session.lines.filter((line) => line.isLink);
-    for (const [at, line] of links.entries()) {
-      const { shapeFault } = line;
-      const isSent = () => session.nodeOf(line)?.isSent;
-      if (shapeFault === 'no-message')
-        yield error(line, `the ${line.type} record has no message; ${CRASH}`, rebuildMessage(line));
-      else if (shapeFault === 'no-uuid')
-        yield error(line, 'the message has no uuid, so no chain leads to it', {
-          action: 'give it one',
-          apply: (draft) => giveUuid(draft, line, links[at + 1]),
-        });
-      else if (shapeFault === 'content' && isSent())
-        yield error(line, `the ${line.type}'s content is not a list of blocks; ${CRASH}`, rebuildMessage(line));
-      else if (shapeFault === 'no-attachment' && isSent())
-        yield error(line, `the attachment record holds no attachment; ${CRASH}`, removal(line));
-      for (const block of line.blocks) {
-        if (!block.type) yield notABlock(block);
-        for (const item of block.items) if (!item.type && isSent()) yield notABlock(item);
-      }
+    for (const [at, line] of session.lines.entries()) {
+      if (line.shapeFault || line.blocks.some(isNoBlock)) yield* problemsAt(session, line, at);
     }
     yield* harmless(session);
   },

@@ -15,7 +15,9 @@ const asText = (blocks: Block[], message: string): Problem =>
     apply: (draft) => blocks.map((block) => draft.replaceBlock(block, flatten)),
   });
 
-function* brokenPairs({ exchanges }: Session): Generator<Problem> {
+function* brokenPairs({ exchanges, blocks: all }: Session): Generator<Problem> {
+  if (!all.some((block) => block.line.isReply && (isServerCall(block) || isServerResult(block) || isResult(block))))
+    return;
   let open: Block[] = [];
   for (const [at, { reply, after }] of exchanges.entries()) {
     const calls: Block[] = [];

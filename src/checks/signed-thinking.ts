@@ -1,8 +1,9 @@
+import { removing } from '../repair/step.ts';
 import { isThinking } from '../session/api-blocks.ts';
 import type { Block } from '../session/block.ts';
 import type { Session } from '../session/session.ts';
 import { count, preview } from '../session/words.ts';
-import { type Check, type Context, error, removing } from './check.ts';
+import { type Check, type Context, error } from './check.ts';
 
 /** Gateways and clouds wrap Anthropic's model names in their own, or use an alias. */
 const ANTHROPIC_MODEL = /claude|anthropic|opus|sonnet|haiku|fable|^arn:|^<synthetic>$/i;

@@ -20,7 +20,8 @@ export const slug: Check = {
   *find(session, { strict }) {
     const lines = strict ? session.lines : session.lines.filter((line) => session.isMain(line));
     const common = commonest(lines);
-    const needsOne = (line: Line) => (strict ? line.isLink && line.uuid : session.imported.has(line));
+    const needsOne = (line: Line) =>
+      strict ? line.isLink && line.uuid : session.imported.size && session.imported.has(line);
     const differing = lines.filter((line) => line.slug && line.slug !== common);
     const missing = lines.filter((line) => !line.slug && needsOne(line));
     for (const [affected, fault] of [

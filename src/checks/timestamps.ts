@@ -17,7 +17,7 @@ function isAhead(node: Node, time: number, floor: number): boolean {
     from?.children.find((child) => child.isOnPath && child.line.parent === from.line.uuid);
   const next = onward(node);
   const nextTime = next?.line.time ?? Number.NaN;
-  return floor <= nextTime && nextTime < time && (onward(next)?.line.time ?? Number.NaN) < time;
+  return nextTime < time && floor <= nextTime && (onward(next)?.line.time ?? Number.NaN) < time;
 }
 
 const stamping = (lines: [Line, number][]): Repair => ({
@@ -37,14 +37,15 @@ export const timestamps: Check = {
   mayCause: /No conversation found/i,
   *find(session, { strict }) {
     const order = chainOrder(session, strict);
-    const times = new Map<string | undefined | null, number>();
+    const times = new Float64Array(session.nodes.length).fill(Number.NEGATIVE_INFINITY);
     const invalid: [Line, number][] = [];
     const disordered: [Line, number][] = [];
     const jitter: Line[] = [];
     let fallback: number | undefined;
     for (const node of order) {
       const { line } = node;
-      const floor = times.get(line.parent) ?? Number.NEGATIVE_INFINITY;
+      const parent = node.parent?.line.uuid === line.parent ? node.parent : session.byUuid.get(line.parent ?? '');
+      const floor = (parent && times[parent.index]) ?? Number.NEGATIVE_INFINITY;
       let { time } = line;
       if (Number.isNaN(time)) {
         fallback ??= order.find((other) => other.line.time > 0)?.line.time ?? 0;
@@ -56,7 +57,7 @@ export const timestamps: Check = {
         time = Number.isFinite(floor) ? floor : (node.children.find((child) => child.isOnPath)?.line.time ?? time);
         disordered.push([line, time]);
       }
-      times.set(line.uuid, time);
+      times[node.index] = time;
     }
 
     if (invalid.length) {

@@ -1,13 +1,14 @@
 import stringify from 'fast-json-stable-stringify';
 import { type Draft, readBlock } from '../repair/draft.ts';
 import type { Problem } from '../repair/step.ts';
+import { removing } from '../repair/step.ts';
 import { isCall, isResult, TOOL_ID } from '../session/api-blocks.ts';
 import type { Block } from '../session/block.ts';
 import { apiId } from '../session/ids.ts';
 import { isObject, type JsonObject, tryParse } from '../session/json.ts';
 import { API } from '../session/limits.ts';
 import type { Session } from '../session/session.ts';
-import { type Check, error, removing } from './check.ts';
+import { type Check, error } from './check.ts';
 
 /** Each call with the results that answer it: those with its id, up to the next reply that uses the id again. */
 function pairsOf({ exchanges }: Session): Map<Block, Block[]> {

@@ -1,6 +1,7 @@
 import stringify from 'fast-json-stable-stringify';
 import { type Draft, readBlock } from '../repair/draft.ts';
 import type { Problem } from '../repair/step.ts';
+import { removing, replacing } from '../repair/step.ts';
 import { isCall, isResult } from '../session/api-blocks.ts';
 import type { Block } from '../session/block.ts';
 import type { Exchange } from '../session/exchanges.ts';
@@ -9,7 +10,7 @@ import type { Line } from '../session/line.ts';
 import { flatten } from '../session/readable.ts';
 import { contentOf, setContent } from '../session/record.ts';
 import type { Session } from '../session/session.ts';
-import { type Check, error, removing, replacing } from './check.ts';
+import { type Check, error } from './check.ts';
 
 const NO_RESULT = 'No result was recorded for this call. It may or may not have run.';
 
@@ -35,6 +36,7 @@ function faultsOf(session: Session): Faults {
   const faults: Faults = { unanswered: new Map(), orphans: new Set(), doubles: new Map() };
   for (const exchange of session.exchanges) {
     const { reply, after } = exchange;
+    if (!after.some((line) => line.hasResult) && !reply.some((line) => line.blocks.some(isCall))) continue;
     const calls = new Map<string | undefined, Block>();
     const answers = new Map<string | undefined, Block>();
     for (const line of reply) for (const block of line.blocks) if (isCall(block)) calls.set(block.id, block);

@@ -1,8 +1,9 @@
 import { readBlock } from '../repair/draft.ts';
+import { replacing } from '../repair/step.ts';
 import { isResult, textBlock } from '../session/api-blocks.ts';
 import { asArray } from '../session/json.ts';
 import { flatten, plainText } from '../session/readable.ts';
-import { type Check, error, replacing } from './check.ts';
+import { type Check, error } from './check.ts';
 
 const STALE_REFERENCE = /Tool reference .* not found|tool_reference/i;
 

@@ -1,6 +1,7 @@
+import { removing } from '../repair/step.ts';
 import { isThinking } from '../session/api-blocks.ts';
 import { isSpacer } from '../session/exchanges.ts';
-import { BOTH_CLIENTS, type Check, error, removing } from './check.ts';
+import { BOTH_CLIENTS, type Check, error } from './check.ts';
 
 export const trailingThinking: Check = {
   id: 'trailing-thinking',

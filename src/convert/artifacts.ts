@@ -30,6 +30,8 @@ const EXTENSIONS: Record<string, string> = {
   markdown: 'md',
 };
 
+const WRITING_TOOLS: ReadonlySet<unknown> = new Set(['artifacts', 'create_file', 'str_replace', 'Write', 'Edit']);
+
 function extensionOf({ type, language }: JsonObject): string | undefined {
   const known = [language, type]
     .map((key) => (Object.hasOwn(EXTENSIONS, String(key)) ? EXTENSIONS[String(key)] : undefined))
@@ -71,7 +73,8 @@ function replayCall(made: Map<string, Artifact>, tool: unknown, input: JsonObjec
 export function replayArtifacts(messages: readonly Message[]): Artifact[] {
   const made = new Map<string, Artifact>();
   for (const message of messages) {
-    const blocks = message.isHuman ? [] : blocksOf(message);
+    const blocks = blocksOf(message);
+    if (message.isHuman || !blocks.some((block) => WRITING_TOOLS.has(block.name))) continue;
     const results = pairTools(blocks);
     for (const block of blocks) {
       const input = asObject(block.input);

@@ -31,8 +31,7 @@ function* splitInlineTags(block: JsonObject, text: string): Generator<JsonObject
   yield from ? { ...block, text: text.slice(from).trim() } : block;
 }
 
-/** A message's content as blocks, from any of the three generations. */
-export function blocksOf(message: Message): JsonObject[] {
+function readBlocks(message: Message): JsonObject[] {
   const listed = typeof message.content === 'string' ? [message.content] : present(message.content);
   let blocks = listed.map((block): JsonObject => (typeof block === 'string' ? textBlock(block) : block));
   // `text` is a lossy rendering that can hold thinking and private context, so it is only the fallback.
@@ -41,12 +40,20 @@ export function blocksOf(message: Message): JsonObject[] {
       textBlock((message.text ?? '').replace(UNSUPPORTED, '[A tool was used here; the export leaves it out.]')),
     ];
   }
-  if (message.isHuman) return blocks;
+  const hasTags = (block: JsonObject) => block.type === 'text' && asString(block.text)?.includes('<ant');
+  if (message.isHuman || !blocks.some(hasTags)) return blocks;
   return blocks.flatMap<JsonObject>((block) =>
-    block.type === 'text' && asString(block.text)?.includes('<ant')
-      ? [...splitInlineTags(block, String(block.text))]
-      : block,
+    hasTags(block) ? [...splitInlineTags(block, String(block.text))] : block,
   );
+}
+
+const known = new WeakMap<Message, JsonObject[]>();
+
+/** A message's content as blocks, from any of the three generations. */
+export function blocksOf(message: Message): JsonObject[] {
+  const blocks = known.get(message) ?? readBlocks(message);
+  known.set(message, blocks);
+  return blocks;
 }
 
 export const isPrivate = (block: JsonObject) => PRIVATE_TYPES.has(String(block.type));

@@ -3,9 +3,8 @@ import { loadSession } from '../session/load.ts';
 import { Refusal } from '../session/refusal.ts';
 import type { Session } from '../session/session.ts';
 import { bufferSource } from '../session/source.ts';
-import { readLabel } from '../session/title.ts';
-import { listingOf } from '../store/find.ts';
-import { defaultConfigDir, isAgentFile, isInProjectFolder, ownerByPath } from '../store/layout.ts';
+import { labelOf } from '../session/title.ts';
+import { defaultConfigDir, isAgentFile, isInProjectFolder, ownerByPath, stemOf } from '../store/layout.ts';
 import { type OpenFile, withFile } from '../store/open-file.ts';
 import { type Placer, placer } from '../store/retention.ts';
 import type { Subject } from './results.ts';
@@ -26,17 +25,17 @@ export interface Loaded {
   placement?: Placement | undefined;
 }
 
-function subjectOf(file: OpenFile): Subject {
-  const { path, id, titles, cwd, sessionId, size, modified } = listingOf(file);
+function subjectOf(session: Session, { path, size, stats }: OpenFile): Subject {
+  const { titles, cwd, sessionId } = labelOf(session);
   const subagentOf = isAgentFile(path) ? (ownerByPath(path) ?? sessionId) : undefined;
   return {
     path,
-    id,
+    id: stemOf(path),
     title: titles[0],
     project: cwd,
     subagentOf,
     bytes: size,
-    modified: new Date(modified).toISOString(),
+    modified: stats.mtime.toISOString(),
   };
 }
 
@@ -55,13 +54,13 @@ export async function withSession<T>(
     const source = bufferSource(input);
     const session = loadSession(source, whole);
     refuseEmpty(session);
-    return use({ session, subject: { title: readLabel(source).titles[0], bytes: source.size } });
+    return use({ session, subject: { title: labelOf(session).titles[0], bytes: source.size } });
   }
   return withFile(input, async (file) => {
     const session = loadSession(file, whole);
     // The client leaves empty files in its project folders.
     if (!isInProjectFolder(input)) refuseEmpty(session);
     const place = options.place ?? placer(options.configDir ?? defaultConfigDir());
-    return use({ session, subject: subjectOf(file), file, placement: await place(file) });
+    return use({ session, subject: subjectOf(session, file), file, placement: await place(file) });
   });
 }

@@ -9,10 +9,13 @@ export interface Break {
   target: Node | undefined;
 }
 
+const SOUND = -1;
+
 /** Walks up from each start and plans a new parent wherever the chain breaks, by file order and never by time. */
 export class ChainWalk {
   readonly breaks = new Map<Node, Break>();
-  readonly #sound = new Set<Node>();
+  /** By node index: 0 where no walk has been, the place in this walk plus 1, or SOUND. */
+  readonly #marks: Int32Array;
   readonly #kept: ReadonlySet<Node>;
   #firstNamers: Map<unknown, Node> | undefined;
   #strangers: Map<unknown, Line> | undefined;
@@ -22,10 +25,11 @@ export class ChainWalk {
     /** Also walks what a compaction replaced. */
     readonly isThorough: boolean,
   ) {
+    this.#marks = new Int32Array(session.nodes.length);
     this.#kept = new Set(session.compaction?.kept);
   }
 
-  parentOf = (node: Node) => (this.breaks.has(node) ? this.breaks.get(node)?.target : node.parent);
+  parentOf = (node: Node) => (this.breaks.size && this.breaks.has(node) ? this.breaks.get(node)?.target : node.parent);
 
   /** The line of a type that the client does not chain through, with this uuid. */
   stranger(uuid: unknown): Line | undefined {
@@ -37,24 +41,24 @@ export class ChainWalk {
 
   from(start: Node): void {
     const walked: Node[] = [];
-    const places = new Map<Node, number>();
-    const isFree = (node: Node) => !places.has(node);
-    for (let node: Node | undefined = start; node && !this.#sound.has(node); ) {
+    const marks = this.#marks;
+    const markOf = (node: Node) => marks[node.index] ?? 0;
+    const isFree = (node: Node) => markOf(node) <= 0;
+    for (let node: Node | undefined = start; node && markOf(node) !== SOUND; ) {
       if (node.isPruned && !this.isThorough) break;
-      const place = places.get(node);
-      if (place === undefined) {
-        places.set(node, walked.push(node) - 1);
+      if (isFree(node)) {
+        marks[node.index] = walked.push(node);
         const kind = this.#faultOf(node, walked);
         if (kind) this.#plan(node, kind, walked, isFree);
       } else {
         // Every loop has a link that points forward in the file: the one from its earliest line.
-        node = walked.slice(place).reduce((a, b) => (b.index < a.index ? b : a));
-        for (const dropped of walked.splice((places.get(node) ?? 0) + 1)) places.delete(dropped);
+        node = walked.slice(markOf(node) - 1).reduce((a, b) => (b.index < a.index ? b : a));
+        for (const dropped of walked.splice(markOf(node))) marks[dropped.index] = 0;
         this.#plan(node, 'loop', walked, isFree);
       }
       node = node.line.isBoundary ? undefined : this.parentOf(node);
     }
-    for (const node of walked) this.#sound.add(node);
+    for (const node of walked) marks[node.index] = SOUND;
   }
 
   #faultOf(node: Node, walked: Node[]): Break['kind'] | undefined {

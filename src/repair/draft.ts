@@ -61,7 +61,8 @@ export class Draft {
   }
 
   removeBlock(block: Block): void {
-    this.replaceBlock(block, () => []);
+    if (!block.owner && block.line.blocks.length === 1) this.remove(block.line);
+    else this.replaceBlock(block, () => []);
   }
 
   /** Whatever names the line comes to name its parent. */

@@ -1,7 +1,8 @@
 import type { Branch, Severity } from '../operations/results.ts';
+import type { Block } from '../session/block.ts';
 import type { Line } from '../session/line.ts';
 import type { Session } from '../session/session.ts';
-import type { Draft } from './draft.ts';
+import type { BlockChange, Draft } from './draft.ts';
 
 export interface Repair {
   /** What it does, as an order: "link it to the line before". */
@@ -36,3 +37,15 @@ export interface Step {
 export interface Found extends Problem {
   id: string;
 }
+
+export const replacing = (block: Block, action: string, change: BlockChange): Repair => ({
+  action,
+  apply: (draft) => draft.replaceBlock(block, change),
+});
+
+export const removing = (blocks: readonly Block[], action: string): Repair => ({
+  action,
+  apply(draft) {
+    for (const block of blocks) draft.removeBlock(block);
+  },
+});

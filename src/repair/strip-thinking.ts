@@ -2,7 +2,7 @@ import { isThinking, textBlock } from '../session/api-blocks.ts';
 import type { Block } from '../session/block.ts';
 import { count } from '../session/words.ts';
 import { readBlock } from './draft.ts';
-import type { Problem, Step } from './step.ts';
+import { type Problem, removing, type Step } from './step.ts';
 
 /** Where the span that opens `text` closes, and what it holds. Tags in backticks are mentions. */
 function leadingSpan(text: string): { inside: string; rest: string } | undefined {
@@ -57,18 +57,19 @@ function* signed(blocks: Block[]): Generator<Problem> {
     severity: 'note',
     line: thinking[0]?.line,
     message: 'thinking is kept as blocks',
-    repair: {
-      action: `remove ${count(thinking.length, 'thinking block')}`,
-      apply: (draft) => thinking.map((block) => draft.removeBlock(block)),
-    },
+    repair: removing(thinking, `remove ${count(thinking.length, 'thinking block')}`),
   };
 }
+
+const mayThink = (block: Block) => isThinking(block) || block.lead.startsWith('<think');
 
 export const stripThinkingStep = (flattenedOnly: boolean): Step => ({
   id: 'strip-thinking',
   isRequested: true,
   *find({ lines }) {
-    const blocks = lines.flatMap((line) => (line.type === 'assistant' ? line.blocks : []));
+    const blocks = lines
+      .filter((line) => line.type === 'assistant' && line.blocks.some(mayThink))
+      .flatMap((line) => line.blocks);
     yield* flattened(blocks);
     if (!flattenedOnly) yield* signed(blocks);
   },

@@ -21,7 +21,8 @@ export function exchangesOf(sent: readonly Line[]): Exchange[] {
     if (!line.isSpoken) continue;
     if (line.type === 'user') {
       isOpen = line.hasResult || (isOpen && current.after.length > 0);
-      current.after.push(line);
+      if (current.after.length) current.after.push(line);
+      else current.after = [line];
     } else if (isOpen && current.reply.length && current.reply[0]?.messageId === line.messageId)
       current.reply.push(line);
     else {

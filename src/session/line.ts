@@ -1,7 +1,7 @@
-import { isThinking } from './api-blocks.ts';
+import { isResult, isThinking } from './api-blocks.ts';
 import { addWeight, Block } from './block.ts';
 import { asObject, asString, isObject, type JsonObject } from './json.ts';
-import { contentOf, ORIGIN_KEY, SYNTHETIC_MODEL, textOf, typedPrompt } from './record.ts';
+import { contentOf, ORIGIN_KEY, SYNTHETIC_MODEL, TITLE_FIELDS, textOf, typedPrompt } from './record.ts';
 import { eachReference } from './references.ts';
 import { type Range, readRange } from './source.ts';
 import { type Weight, weigh } from './tokens.ts';
@@ -21,9 +21,21 @@ export const Flaw = {
 
 export type ShapeFault = 'no-uuid' | 'no-message' | 'no-attachment' | 'content' | 'usage' | 'display';
 
-const PROMPT_PREVIEW = 200;
+const PREVIEW_LENGTH = 200;
 const NONE: readonly never[] = [];
 const LINK_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'progress']);
+
+/** Reads a string that most lines repeat, and keeps one copy of it. */
+function sharing() {
+  let last: string | undefined;
+  return (value: unknown) => {
+    if (typeof value !== 'string') return undefined;
+    if (value !== last) last = value;
+    return last;
+  };
+}
+const [sharedSlug, sharedModel] = [sharing(), sharing()];
+
 const tokenCount = (value: unknown) => (typeof value === 'number' ? value : 0);
 
 /** One line of a session, as the few facts that checks need. The record itself is parsed again on demand. */
@@ -39,7 +51,8 @@ export class Line implements Weight {
   parent: string | null | undefined;
   /** The other lines that this one names. */
   references: readonly string[] = NONE;
-  timestamp: string | undefined;
+  /** NaN where the timestamp is missing or invalid. */
+  time = Number.NaN;
   slug: string | undefined;
   /** Of a type that the client chains through. */
   isLink = false;
@@ -47,6 +60,7 @@ export class Line implements Weight {
   isSidechain = false;
   isMeta = false;
   isSummary = false;
+  hasResult = false;
   /** Carries cdce's mark of origin. */
   isMarked = false;
   messageId: string | undefined;
@@ -57,6 +71,8 @@ export class Line implements Weight {
   apiError: string | undefined;
   /** The start of what the user typed here. */
   prompt: string | undefined;
+  /** The name that this record gives the session. */
+  title: string | undefined;
   shapeFault: ShapeFault | undefined;
   blocks: readonly Block[] = NONE;
   tokens = 0;
@@ -83,10 +99,6 @@ export class Line implements Weight {
     return next;
   }
 
-  get time(): number {
-    return Date.parse(this.timestamp ?? '');
-  }
-
   get isBoundary(): boolean {
     return this.subtype === 'compact_boundary' && this.type === 'system';
   }
@@ -107,10 +119,6 @@ export class Line implements Weight {
 
   get isReply(): boolean {
     return this.type === 'assistant' && this.apiError === undefined;
-  }
-
-  get hasResult(): boolean {
-    return this.type === 'user' && this.blocks.some((block) => block.type === 'tool_result');
   }
 
   get isPrompt(): boolean {
@@ -143,8 +151,8 @@ export class Line implements Weight {
     this.type = type;
     this.uuid = asString(record.uuid) || undefined;
     this.parent = record.parentUuid === null ? null : asString(record.parentUuid);
-    this.timestamp = asString(record.timestamp);
-    this.slug = asString(record.slug);
+    if (typeof record.timestamp === 'string') this.time = Date.parse(record.timestamp);
+    this.slug = sharedSlug(record.slug);
     this.isLink = LINK_TYPES.has(type);
     this.isMessage = type === 'user' || type === 'assistant';
     this.isSidechain = record.isSidechain === true;
@@ -154,6 +162,7 @@ export class Line implements Weight {
     if (this.isMessage) this.#describeMessage(record);
     else if (type === 'attachment') this.#describeAttachment(record);
     else if (type === 'system') this.subtype = asString(record.subtype);
+    else this.title = preview(asString(record[TITLE_FIELDS.get(type) ?? '']) ?? '', PREVIEW_LENGTH) || undefined;
   }
 
   #refer(id: string) {
@@ -175,10 +184,11 @@ export class Line implements Weight {
       return;
     }
     this.#describeContent(record);
+    this.hasResult = this.type === 'user' && this.blocks.some(isResult);
     if (this.type === 'assistant') this.#describeReply(record, message);
     else if (hasCrashingDisplay(record.toolUseResult)) this.shapeFault = 'display';
     const typed = this.isPrompt ? typedPrompt(record) : undefined;
-    this.prompt = typed && preview(typed, PROMPT_PREVIEW);
+    this.prompt = typed && preview(typed, PREVIEW_LENGTH);
     const isPlainPrompt = this.type === 'user' && typeof message.content === 'string';
     if (!isPlainPrompt && !Array.isArray(message.content)) this.shapeFault = 'content';
     if (!this.uuid) this.shapeFault = 'no-uuid';
@@ -186,7 +196,7 @@ export class Line implements Weight {
 
   #describeReply(record: JsonObject, message: JsonObject) {
     this.messageId = asString(message.id);
-    this.model = asString(message.model);
+    this.model = sharedModel(message.model);
     if (record.isApiErrorMessage === true) this.apiError = textOf(record);
     const usage = asObject(message.usage);
     if (typeof usage?.input_tokens !== 'number') this.shapeFault = 'usage';

@@ -13,7 +13,8 @@ const FENCE = /^( {0,3})(`{3,}(?=[^`\r\n]*$)|~{3,})([^\r\n]*)/gm;
 const INLINE =
   /\\.|(?<!`)(`+)[^`|\r\n]+\1(?!`)|(`|<(?=[A-Za-z/!?])|(?<=!)\[|(?<=\])\((?!https?:\/\/)|(?<=\]):(?=\s*(?:<|[a-z]+[:&\\](?!\/\/))))/gi;
 
-const inertProse = (text: string) => text.replace(INLINE, (match, _span, active) => (active ? `\\${match}` : match));
+const inertProse = (text: string) =>
+  /[`<]|!\[|\][(:]/.test(text) ? text.replace(INLINE, (match, _span, active) => (active ? `\\${match}` : match)) : text;
 
 /** Keeps formatting, but nothing that a viewer would run or fetch, and no code block open past the end. */
 export function inertMarkdown(text: string): string {

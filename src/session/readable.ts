@@ -77,6 +77,7 @@ export function flatten(block: JsonObject, keepMedia = false): JsonObject[] {
 
 /** Moves a text block's citations into its text. */
 export function citationsAsLinks(block: JsonObject): void {
+  if (!block.citations) return;
   const links = asArray(block.citations)
     .filter(isObject)
     .flatMap((citation) => {

@@ -74,3 +74,11 @@ export const notice = (text: string) => ({
   content: `cdce: ${text}`,
   level: 'info',
 });
+
+/** The records that name a session, best first, and the field that holds the name. */
+export const TITLE_FIELDS: ReadonlyMap<string, string> = new Map([
+  ['custom-title', 'customTitle'],
+  ['ai-title', 'aiTitle'],
+  ['summary', 'summary'],
+  ['last-prompt', 'lastPrompt'],
+]);

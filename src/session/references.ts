@@ -20,7 +20,7 @@ function visitList(value: unknown, visit: Visit) {
 
 /** Visits every field but `parentUuid` that names another line of the same file. */
 export function eachReference(record: JsonObject, visit: Visit): void {
-  visitFields(record, COMMON_FIELDS, visit);
+  if (record.sourceToolAssistantUUID || record.logicalParentUuid) visitFields(record, COMMON_FIELDS, visit);
   if (record.parentUuid === undefined) {
     visitFields(record, METADATA_FIELDS, visit);
     visitFields(asObject(record.snapshot), ['messageId'], visit);

@@ -23,11 +23,13 @@ export function sentAlong(path: readonly Node[], nodes: readonly Node[]): Node[]
 
   const sent: Node[] = [];
   for (const node of path.toReversed()) {
-    const id = node.line.messageId ?? '';
-    const group = sideways.get(id) ?? [];
-    sideways.delete(id);
-    for (const other of group.toReversed()) if (other.line.hasResult) sent.push(other);
-    for (const other of group.toReversed()) if (!other.line.hasResult) sent.push(other);
+    const id = node.line.messageId;
+    const group = id ? sideways.get(id)?.reverse() : undefined;
+    if (id && group) {
+      sideways.delete(id);
+      for (const other of group) if (other.line.hasResult) sent.push(other);
+      for (const other of group) if (!other.line.hasResult) sent.push(other);
+    }
     sent.push(node);
   }
   return sent.reverse();

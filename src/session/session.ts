@@ -5,7 +5,7 @@ import { CLIENT } from './limits.ts';
 import { Flaw, type Line } from './line.ts';
 import { countMessages, sentAlong, sumTokens, timeBridge } from './sent.ts';
 import { countNewlines, type Range } from './source.ts';
-import { indexNodes, type Node, newestLeaf, pathTo } from './tree.ts';
+import { indexNodes, linkChildren, type Node, newestLeaf, pathTo } from './tree.ts';
 
 const skippedLineCounts = new WeakMap<Range, number>();
 
@@ -27,6 +27,7 @@ export class Session {
   readonly sent: readonly Line[];
   #exchanges: Exchange[] | undefined;
   #blocks: Block[] | undefined;
+  #tokens: number | undefined;
   #imported: ReadonlySet<Line> | undefined;
 
   constructor(
@@ -48,7 +49,7 @@ export class Session {
       if (prunes) for (const node of nodes.slice(0, boundary?.index)) node.isPruned = true;
       spliceKeptTail(this.compaction, nodes);
     }
-    for (const node of nodes) node.parent?.children.push(node);
+    linkChildren(nodes);
 
     const last = lines.findLast(
       (line) => line === boundary?.line || (line.type === 'last-prompt' && line.references.length),
@@ -110,7 +111,8 @@ export class Session {
   }
 
   get tokens(): number {
-    return sumTokens(this.sent);
+    this.#tokens ??= sumTokens(this.sent);
+    return this.#tokens;
   }
 
   /** What the client sends today, with what it reaches by guessing at lost parents. */

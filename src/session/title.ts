@@ -1,8 +1,9 @@
-import { asString, type JsonObject, parseRecord } from './json.ts';
+import { asString, parseRecord } from './json.ts';
 import { CLIENT } from './limits.ts';
-import { typedPrompt } from './record.ts';
+import { Line } from './line.ts';
+import { TITLE_FIELDS } from './record.ts';
+import type { Session } from './session.ts';
 import { readRange, type Source } from './source.ts';
-import { preview } from './words.ts';
 
 /** What the two ends of a file say of its session, which is all that the client's picker reads. */
 export interface Label {
@@ -12,43 +13,63 @@ export interface Label {
   sessionId: string | undefined;
 }
 
-export const TITLE_FIELDS: ReadonlyMap<string, string> = new Map([
-  ['custom-title', 'customTitle'],
-  ['ai-title', 'aiTitle'],
-  ['summary', 'summary'],
-  ['last-prompt', 'lastPrompt'],
-]);
-const TITLE_LENGTH = 200;
-
 const CHAIN_LINE = Buffer.from('{"parentUuid"');
+const WINDOW = CLIENT.pickerWindowBytes;
 
-/** The records of the lines that `wanted` accepts. Only those are decoded, since thousands of files may be listed. */
-function* recordsIn(bytes: Buffer, wanted: (isChainLine: boolean) => boolean): Generator<JsonObject> {
+function labelFrom(head: readonly Line[], tail: readonly Line[]): Label {
+  const lines = [...head, ...tail];
+  const [custom, ai, summary, last] = [...TITLE_FIELDS.keys()].map(
+    (type) => lines.findLast((line) => line.title && line.type === type)?.title,
+  );
+  const first = head.find((line) => line.prompt)?.prompt;
+  const { cwd, sessionId } = lines.find((line) => line.isLink)?.peek() ?? {};
+  return {
+    titles: [custom, ai, summary, first, last].flatMap((title) => title ?? []),
+    cwd: asString(cwd),
+    sessionId: asString(sessionId),
+  };
+}
+
+/** The lines of one window that a label needs. Only those are decoded, since thousands of files may be listed. */
+function skim(bytes: Buffer, isEnough: (line: Line) => unknown): Line[] {
+  const lines: Line[] = [];
+  let wantsChain = true;
   for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
     end = bytes.indexOf(10, start);
     if (end < 0) end = bytes.length;
-    const isChainLine = CHAIN_LINE.every((byte, at) => bytes[start + at] === byte);
-    const record = wanted(isChainLine) ? parseRecord(bytes.toString('utf8', start, end).trim()) : undefined;
-    if (record) yield record;
+    if (!wantsChain && CHAIN_LINE.every((byte, at) => bytes[start + at] === byte)) continue;
+    const record = parseRecord(bytes.toString('utf8', start, end).trim());
+    if (!record) continue;
+    const line = Line.of(record, 0);
+    lines.push(line);
+    if (isEnough(line)) wantsChain = false;
   }
+  return lines;
 }
 
 export function readLabel(source: Source): Label {
-  const window = CLIENT.pickerWindowBytes;
-  const starts = source.size <= 2 * window ? [0] : [0, source.size - window];
-  const found = new Map<unknown, string | undefined>();
-  let stamped: JsonObject | undefined;
-  let first: string | undefined;
-  for (const start of starts) {
-    const bytes = readRange({ source, start, end: starts.length > 1 ? start + window : source.size });
-    for (const record of recordsIn(bytes, (isChainLine) => !isChainLine || !stamped || (!start && !first))) {
-      const field = TITLE_FIELDS.get(String(record.type));
-      if (field && record[field]) found.set(record.type, asString(record[field]));
-      if (record.cwd) stamped ??= record;
-      if (!start) first ??= typedPrompt(record);
-    }
-  }
-  const [custom, ai, summary, last] = [...TITLE_FIELDS.keys()].map((type) => found.get(type));
-  const titles = [custom, ai, summary, first, last].flatMap((title) => (title ? preview(title, TITLE_LENGTH) : []));
-  return { titles, cwd: asString(stamped?.cwd), sessionId: asString(stamped?.sessionId) };
+  const window = (start: number) => readRange({ source, start, end: start + WINDOW });
+  const tail = source.size > WINDOW ? skim(window(source.size - WINDOW), (line) => line.isLink) : [];
+  return labelFrom(
+    skim(window(0), (line) => line.prompt),
+    tail,
+  );
 }
+
+/** The lines that the picker sees, of a file that has been read whole. */
+export function pickerView(lines: readonly Line[]): [head: Line[], tail: Line[]] {
+  const within = (from: number, step: number) => {
+    const seen: Line[] = [];
+    let bytes = 0;
+    for (let at = from, line = lines[at]; line; at += step, line = lines[at]) {
+      bytes += line.bytes;
+      if (bytes > WINDOW) break;
+      seen.push(line);
+    }
+    return seen;
+  };
+  return [within(0, 1), within(lines.length - 1, -1).reverse()];
+}
+
+export const labelOf = ({ lines, skipped }: Session): Label =>
+  skipped ? readLabel(skipped.source) : labelFrom(...pickerView(lines));

@@ -7,11 +7,25 @@ export interface Node {
   index: number;
   /** As the client links it, which for a kept tail is not what `parentUuid` says. */
   parent: Node | undefined;
-  children: Node[];
+  children: readonly Node[];
   /** Before the last compaction, in a file where the client drops such lines. */
   isPruned: boolean;
   isOnPath: boolean;
   isSent: boolean;
+  /** The last walk that passed here: a set of a million nodes would cost more than the walk. */
+  walk: number;
+}
+
+let walks = 0;
+const NO_CHILDREN: readonly Node[] = [];
+
+export function linkChildren(nodes: readonly Node[]): void {
+  for (const node of nodes) {
+    const { parent } = node;
+    // Most lines have one child, and a literal takes a tenth of the room of a list that has been pushed to.
+    if (parent?.children === NO_CHILDREN) parent.children = [node];
+    else (parent?.children as Node[] | undefined)?.push(node);
+  }
 }
 
 export function indexNodes(lines: readonly Line[]) {
@@ -27,27 +41,34 @@ export function indexNodes(lines: readonly Line[]) {
         line,
         index: nodes.length,
         parent: undefined,
-        children: [],
+        children: NO_CHILDREN,
         isPruned: false,
         isOnPath: false,
         isSent: false,
+        walk: 0,
       };
       nodes.push(node);
       byUuid.set(line.uuid, node);
     }
   }
-  for (const node of nodes) if (node.line.parent) node.parent = byUuid.get(node.line.parent);
+  for (const node of nodes) {
+    const { parent } = node.line;
+    const previous = node.index ? nodes[node.index - 1] : undefined;
+    if (parent) node.parent = previous?.line.uuid === parent ? previous : byUuid.get(parent);
+  }
   return { nodes, byUuid };
 }
 
 /** From the root down to `leaf`. It starts at a compaction, a lost or pruned parent, or a loop. */
 export function pathTo(leaf: Node | undefined, parentOf = (node: Node) => node.parent): Node[] {
-  const path = new Set<Node>();
-  for (let node = leaf; node && !node.isPruned && !path.has(node); node = parentOf(node)) {
-    path.add(node);
+  const path: Node[] = [];
+  const walk = ++walks;
+  for (let node = leaf; node && !node.isPruned && node.walk !== walk; node = parentOf(node)) {
+    node.walk = walk;
+    path.push(node);
     if (node.line.isBoundary) break;
   }
-  return [...path].reverse();
+  return path.reverse();
 }
 
 /** The last line of the file that leads back to a message, or its descendant where that was written first. */

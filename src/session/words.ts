@@ -11,11 +11,12 @@ export function size(bytes: number): string {
 
 /** The start of a text, on one line. */
 export function preview(text: string, length = 60): string {
-  const flat = text
+  const start = text
     .trimStart()
     .slice(0, length * 8)
-    .replace(/\s+/g, ' ')
     .trimEnd();
+  // Joining makes a new string, where a slice would keep the whole text alive.
+  const flat = start.split(/\s+/, length).join(' ');
   return (flat.length > length ? `${flat.slice(0, length - 1)}…` : flat).toWellFormed();
 }
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { chunksOf, type Range } from '../session/source.ts';
 import type { Checksum } from './schemas.ts';
@@ -9,6 +10,8 @@ export type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 export interface AtomicOptions {
   /** The file that is replaced, whose mode and owner the new one takes. */
   like?: fs.Stats;
+  /** Work to do while waiting for the disk. */
+  meanwhile?: (() => Promise<unknown>) | undefined;
   /** Runs when the new bytes are safely on disk. Throwing calls the write off. */
   beforeRename?(written: Checksum): unknown;
   /** It can be made again from its source, so it is not worth the wait for the disk. */
@@ -39,7 +42,7 @@ export const syncFolder = (folder: string) => syncToDisk(folder, 'r').catch(() =
 export async function writeAtomic(
   file: string,
   chunks: Chunks,
-  { like, beforeRename, isDerived, tag }: AtomicOptions = {},
+  { like, meanwhile, beforeRename, isDerived, tag }: AtomicOptions = {},
 ): Promise<void> {
   const temporary = temporaryFor(file, tag);
   fs.rmSync(temporary, { force: true });
@@ -54,7 +57,7 @@ export async function writeAtomic(
       }
       if (like && process.getuid?.() === 0) fs.fchownSync(fd, like.uid, like.gid);
       if (like) fs.fchmodSync(fd, like.mode & 0o7777);
-      if (!isDerived) fs.fsyncSync(fd);
+      await Promise.all([isDerived || promisify(fs.fsync)(fd), meanwhile?.()]);
     } finally {
       fs.closeSync(fd);
     }

@@ -60,20 +60,12 @@ export interface Listing extends Label {
   modified: number;
 }
 
-export const listingOf = (file: OpenFile): Listing => ({
-  ...readLabel(file),
-  path: file.path,
-  id: stemOf(file.path),
-  size: file.size,
-  modified: file.stats.mtimeMs,
-});
-
 /** An unreadable file is listed without its details. */
 export function readListing(file: string): Listing {
   let open: OpenFile | undefined;
   try {
     open = new OpenFile(file);
-    return listingOf(open);
+    return { ...readLabel(open), path: file, id: stemOf(file), size: open.size, modified: open.stats.mtimeMs };
   } catch {
     return { titles: [], cwd: undefined, sessionId: undefined, path: file, id: stemOf(file), size: 0, modified: 0 };
   } finally {

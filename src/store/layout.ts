@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { ifExists } from './failure.ts';
 
 const LONGEST_FOLDER_NAME = 200;
 
@@ -13,7 +12,7 @@ export function realPath(target: string): string {
   const absolute = path.resolve(target);
   const parent = path.dirname(absolute);
   return (
-    ifExists(() => fs.realpathSync.native(absolute)) ??
+    (fs.existsSync(absolute) ? fs.realpathSync.native(absolute) : undefined) ??
     (parent === absolute ? absolute : path.join(realPath(parent), path.basename(absolute)))
   );
 }

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../session/refusal.ts';
-import { ifExists } from './failure.ts';
 import { configDirOf, ownerByPath, realPath, stemOf } from './layout.ts';
 import { isRunning } from './processes.ts';
 import { clientSchema, readJson } from './schemas.ts';
@@ -12,7 +11,7 @@ export function assertNotOpen(file: string, configDir: string): void {
   const ids = names.map((name) => ownerByPath(name) ?? stemOf(name));
   for (const config of new Set([configDir, ...names.flatMap((name) => configDirOf(name) ?? [])])) {
     const folder = path.join(config, 'sessions');
-    for (const name of ifExists(() => fs.readdirSync(folder)) ?? []) {
+    for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : []) {
       const entry = path.join(folder, name);
       const client = name.endsWith('.json') ? readJson(entry, clientSchema) : undefined;
       if (!client || !ids.includes(client.sessionId) || !isRunning(client)) continue;

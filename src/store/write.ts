@@ -15,13 +15,14 @@ export async function swapIn(
   file: OpenFile,
   chunks: Chunks,
   configDir: string,
-  prepare?: AtomicOptions['beforeRename'],
+  { meanwhile, beforeRename }: AtomicOptions = {},
 ): Promise<void> {
   const real = realPath(file.path);
   await writeAtomic(real, chunks, {
     like: file.stats,
+    meanwhile,
     async beforeRename(written) {
-      await prepare?.(written);
+      await beforeRename?.(written);
       assertNotOpen(file.path, configDir);
       file.assertUnchanged();
     },
@@ -57,10 +58,15 @@ export async function replaceSession(
     const copied = copyTo(backup, file);
     const settled = copied.catch(() => {});
     try {
-      await swapIn(file, chunks, configDir, async (after) => {
-        const before = checksumOf(file.whole);
-        await copied;
-        await saveRecord(backup, { command, path: real, before, after });
+      let before = { size: 0, crc32: 0 };
+      await swapIn(file, chunks, configDir, {
+        async meanwhile() {
+          before = checksumOf(file.whole);
+        },
+        async beforeRename(after) {
+          await copied;
+          await saveRecord(backup, { command, path: real, before, after });
+        },
       });
     } catch (error) {
       await settled;

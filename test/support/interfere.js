@@ -24,6 +24,6 @@ const watch = (holder, name) => {
     return real(...args);
   };
 };
-for (const name of ['writeFileSync', 'fsyncSync', 'renameSync', 'mkdirSync']) watch(fs, name);
+for (const name of ['writeFileSync', 'fsync', 'renameSync', 'mkdirSync']) watch(fs, name);
 if (INTERFERE_WITH !== 'ENOSPC') watch(fs, 'rmSync');
 watch(fs.promises, 'copyFile');
