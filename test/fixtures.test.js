@@ -24,6 +24,9 @@ describe.each(damaged)('damaged/$name', ({ name, bytes, findings, sent, changedL
     if (!before.findings.some(({ fixable }) => fixable)) return expect(after).toEqual(bytes);
 
     expect((await diagnose(file)).verdict).toBe('healthy');
+    // No repair causes a fault for another to mend.
+    const foreseen = [...findings.map(({ check }) => check), 'signed-thinking', 'stale-usage'];
+    expect(result.changes.filter(({ check }) => !foreseen.includes(check))).toEqual([]);
     expect((await repair(file)).changes).toEqual([]);
     expect(fs.readFileSync(file)).toEqual(after);
     expect(linesChanged(bytes, after)).toEqual(changedLines);

@@ -4,11 +4,14 @@ import { isUuid } from '../session/ids.ts';
 import { asString, type JsonObject } from '../session/json.ts';
 import { INPUT, MIB } from '../session/limits.ts';
 import { Flaw, Line } from '../session/line.ts';
-import { envelopeOf, notice } from '../session/record.ts';
+import { envelopeOf } from '../session/record.ts';
 import { Refusal } from '../session/refusal.ts';
 import { type Salvaged, salvage } from '../session/salvage.ts';
 import { count } from '../session/words.ts';
 import type { Check } from './check.ts';
+
+/** Clients link straight through a progress line, and neither show nor send it. */
+const STAND_IN = { type: 'progress', data: { type: 'torn_record' } };
 
 /** Neighbouring lines that are not records, and the links of the chain on either side. */
 interface Run {
@@ -42,6 +45,8 @@ function describe(text: string, pieces: Salvaged[], lineCount: number): string {
   if (text.includes('\0')) return `a run of NUL bytes${skipped}`;
   if (wholes < pieces.length) return `a record is cut off${skipped}`;
   if (!wholes) return 'text that is not a record';
+  if (lineCount === 1 && pieces.length === 1 && pieces[0]?.offset === 0 && text.endsWith('}'))
+    return `a record is not valid JSON${skipped}`;
   return `${lineCount > wholes ? `JSON is spread over ${count(lineCount, 'line')}` : 'records share a line with other text'}${skipped}`;
 }
 
@@ -58,7 +63,7 @@ function rebuild(draft: Draft, run: Run, pieces: Salvaged[], known: ReadonlySet<
     // Even with nothing to read, its start says where it hung, which is better than any guess.
     const { parentUuid } = record;
     const isLink = lostUuid && asString(parentUuid) && known.has(parentUuid);
-    const remains = remainsOf(record) ?? (isLink ? { parentUuid, ...notice('a torn record stood here') } : undefined);
+    const remains = remainsOf(record) ?? (isLink ? { parentUuid, ...STAND_IN } : undefined);
     if (!remains) return [];
     const uuid = isUuid(String(record.uuid)) ? record.uuid : (lostUuid ?? draft.newUuid('torn', text));
     const envelope: JsonObject = envelopeOf((wholes[at - 1] ?? run.before ?? next)?.peek() ?? {});
@@ -75,7 +80,7 @@ export const brokenLines: Check = {
   repair:
     'Puts every whole record on a line of its own, and keeps the readable start of a torn message. Other bytes are left to the backup.',
   clients: 'Both tested clients skip the line. 2.1.114 stops reading at a line that is just `null`.',
-  errors: /JSON Parse error|Unexpected (token|end of JSON)|Unterminated string|Failed to resume session [\w-]/i,
+  errors: /JSON Parse error|Unexpected (token|end of JSON)|Unterminated string|Failed to resume session [<\w]/i,
   mayCause: /Failed to resume/i,
   *find(session) {
     const runs = runsOf(session.lines).map((run) => {

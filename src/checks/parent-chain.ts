@@ -32,12 +32,10 @@ export const parentChain: Check = {
     const { nodes, newest, leaf } = session;
     const walk = new ChainWalk(session, strict);
     const last = nodes.findLast(({ line }) => session.isMain(line) && line.type !== 'progress');
-    for (const start of [newest, leaf, last, ...(strict ? nodes : [])]) if (start) walk.from(start);
+    for (const start of [newest, leaf, last]) if (start) walk.from(start);
+    const sideResults = walk.adoptSideResults();
+    if (strict) for (const node of nodes) if (!sideResults.has(node)) walk.from(node);
     if (!walk.breaks.size) return;
-    // A lost call of a parallel set also leaves its result dangling, off the path.
-    const lost = new Set([...walk.breaks.keys()].map(({ line }) => line.parent));
-    for (const node of nodes)
-      if (node.line.parent && !node.parent && node.line.hasResult && lost.has(node.line.parent)) walk.from(node);
 
     const messagesBefore = new Map<unknown, number>();
     let total = 0;
@@ -55,8 +53,10 @@ export const parentChain: Check = {
         if (kind === 'unknown-type' && isFromNewerClient(stranger))
           return note(node.line, `${cause}; resume with the client that wrote it`);
         const guess =
-          kind === 'lost' ? bridge(node, (other) => other.index > node.index && messagesBefore.has(other)) : undefined;
-        const forgets = guess === target ? 0 : (messagesBefore.get(node) ?? 0);
+          kind === 'lost' && !sideResults.has(node)
+            ? bridge(node, (other) => other.index > node.index && messagesBefore.has(other))
+            : undefined;
+        const forgets = sideResults.has(node) ? 1 : guess === target ? 0 : (messagesBefore.get(node) ?? 0);
         const outcome = !guess
           ? ''
           : guess === target

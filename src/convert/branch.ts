@@ -5,7 +5,7 @@ import type { Chat, Message } from './schema.ts';
 const ROOT_PARENT = '00000000-0000-4000-8000-000000000000';
 
 /** Old exports list messages in any order, and give a prompt and its reply the same time. */
-function inOrder(messages: readonly Message[]): Message[] {
+export function inOrder(messages: readonly Message[]): Message[] {
   const byIndex = messages.every((message) => typeof message.index === 'number');
   const keyed = messages.map((message) => ({ message, key: byIndex ? message.index : timeOf(message.created_at) }));
   if (keyed.some(({ key }) => key === undefined)) return [...messages];

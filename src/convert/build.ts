@@ -7,7 +7,7 @@ import { Refusal } from '../session/refusal.ts';
 import { Session } from '../session/session.ts';
 import { preview } from '../session/words.ts';
 import { type Artifact, replayArtifacts } from './artifacts.ts';
-import { type ChosenBranch, chooseBranch } from './branch.ts';
+import { type ChosenBranch, chooseBranch, inOrder } from './branch.ts';
 import { isHollow, wordsOf } from './content.ts';
 import { type FileFinder, type Upload, uploadsOf } from './files.ts';
 import type { Rendered } from './records.ts';
@@ -29,7 +29,7 @@ export interface Prepared {
 export function titleOf(chat: Chat): string {
   const prompt = chat.name?.trim()
     ? undefined
-    : chat.messages.find((message) => message.isHuman && wordsOf(message).trim());
+    : inOrder(chat.messages).find((message) => message.isHuman && wordsOf(message).trim());
   return preview(chat.name ?? '', 200) || (prompt && preview(wordsOf(prompt))) || 'Untitled chat';
 }
 

@@ -46,7 +46,9 @@ export class RawChat {
       value = JSON.parse(this.bytes.toString());
     } catch (error) {
       // The parser's own message quotes the conversation.
-      throw new Refusal(`not valid JSON${/ at position \d+/.exec(String(error))?.[0] ?? ''}`);
+      throw new Refusal(
+        `not valid JSON${/ at position \d+/.exec(String(error))?.[0] ?? ''}; if it was edited by hand, look for a stray comma or quote`,
+      );
     }
     this.#chat = parseChat(value);
     return this.#chat;

@@ -11,7 +11,7 @@ export interface Element {
 
 const OPEN_ARRAY = 0x5b;
 export const cutOff = () => new Refusal('the JSON is cut off before its end; download or export it again');
-const notJson = () => new Refusal('not JSON: there is stray text between its values');
+const notJson = () => new Refusal('not JSON: there is stray text between its values, such as a trailing comma');
 
 function refuseOtherFormats(head: Buffer): never {
   const text = head.toString('latin1', 0, 200);
@@ -21,7 +21,7 @@ function refuseOtherFormats(head: Buffer): never {
   throw new Refusal(
     head.includes(0)
       ? 'this is a binary file, not a claude.ai conversation'
-      : 'not JSON, so not a claude.ai conversation',
+      : 'not JSON: it starts with other text, such as a comment or a code fence, where { or [ belongs',
   );
 }
 

@@ -62,7 +62,8 @@ export function applyDraft({ session, edits, appended }: Draft): Applied {
       for (const change of edit.changes) change(record);
       if (!isRemoved) edited.set(line, rewritten(line, record));
     }
-    if (isRemoved || edit.replacement) removed.add(line.original);
+    const isCarriedOn = edit.replacement?.some((piece) => piece.original === line.original);
+    if (isRemoved || (edit.replacement && !isCarriedOn)) removed.add(line.original);
     if (isRemoved && session.nodeOf(line)?.line === line) relinker.removed.set(line.uuid ?? '', line.parent ?? null);
   }
 

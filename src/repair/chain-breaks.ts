@@ -61,6 +61,19 @@ export class ChainWalk {
     for (const node of walked) marks[node.index] = SOUND;
   }
 
+  /** A parallel result hangs from its own call, off the path. With that link lost, any line of the reply will do. */
+  adoptSideResults(): Set<Node> {
+    const adopted = new Set<Node>();
+    for (const node of this.session.nodes) {
+      if (node.parent || !node.line.parent || !node.line.hasResult || this.#marks[node.index] === SOUND) continue;
+      const target = this.#earlier(node, ({ line }) => line.isReply);
+      if (!target || !(target.isSent || this.#marks[target.index] === SOUND)) continue;
+      this.breaks.set(node, { node, kind: 'lost', target });
+      adopted.add(node);
+    }
+    return adopted;
+  }
+
   #faultOf(node: Node, walked: Node[]): Break['kind'] | undefined {
     const { line } = node;
     if (!this.isThorough && (line.isBoundary || this.#kept.has(node))) return undefined;

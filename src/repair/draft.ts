@@ -2,7 +2,7 @@ import type { Block } from '../session/block.ts';
 import { deriveUuid } from '../session/ids.ts';
 import { asArray, asObject, type JsonObject } from '../session/json.ts';
 import type { Line } from '../session/line.ts';
-import { contentOf, envelopeOf, notice } from '../session/record.ts';
+import { contentOf, envelopeOf } from '../session/record.ts';
 import type { Session } from '../session/session.ts';
 import type { Node } from '../session/tree.ts';
 
@@ -111,7 +111,12 @@ export class Draft {
 
   /** 2.1.114 resumes from the last line and later clients from the pointer, so this appends both. */
   makeLive({ line }: Node): void {
-    const marker = this.newRecord(line, line.uuid, notice('the session resumes here'));
+    const marker = this.newRecord(line, line.uuid, {
+      type: 'system',
+      subtype: 'informational',
+      content: 'cdce: the session resumes here',
+      level: 'info',
+    });
     this.append({ ...marker, isSidechain: this.session.isSubagent });
     this.pointAt(marker.uuid, line);
     this.mayChangeBranch = true;

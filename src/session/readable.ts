@@ -1,3 +1,4 @@
+import stringify from 'fast-json-stable-stringify';
 import { PRIVATE_TYPES, textBlock } from './api-blocks.ts';
 import { asArray, asObject, asString, isObject, type JsonObject } from './json.ts';
 
@@ -16,12 +17,17 @@ export const link = (title: string, url: string) =>
 function inputText(input: unknown): string {
   if (!isObject(input))
     return input === undefined || input === null ? '' : fenced(asString(input) ?? JSON.stringify(input));
-  const lines = Object.entries(input).flatMap(([key, value]) => {
-    if (value === null) return [];
-    const text = asString(value) ?? JSON.stringify(value);
-    return text.includes('\n') || text.length > 200 ? `${key}:\n${fenced(text)}` : `${key}: ${text}`;
-  });
-  return lines.join('\n');
+  const short: string[] = [];
+  const long: string[] = [];
+  // In order, so that the text does not depend on how the JSON was saved.
+  for (const key of Object.keys(input).sort()) {
+    const value = input[key];
+    if (value === null) continue;
+    const text = asString(value) ?? stringify(value);
+    if (text.length > 200 || text.includes('\n')) long.push(`${key}:\n${fenced(text)}`);
+    else short.push(`${key}: ${text}`);
+  }
+  return [...short, ...long].join('\n');
 }
 
 const NOT_CONTENT = new Set([
@@ -47,7 +53,7 @@ export function plainText(value: unknown): string {
   const body = plainText(value.text ?? value.thinking ?? value.content ?? asObject(value.source)?.data);
   if (body || url) return [url ? link(title || url, url) : title, body].filter(Boolean).join('\n');
   const rest = Object.entries(value).filter(([key, item]) => item !== null && item !== '' && !NOT_CONTENT.has(key));
-  return rest.length ? JSON.stringify(Object.fromEntries(rest)) : '';
+  return rest.length ? stringify(Object.fromEntries(rest)) : '';
 }
 
 export const callText = (name: unknown, input: unknown) =>

@@ -67,14 +67,6 @@ export const usageOf = (inputTokens: number) => ({
   output_tokens: 0,
 });
 
-/** A link of the chain that the user sees and the model does not. */
-export const notice = (text: string) => ({
-  type: 'system',
-  subtype: 'informational',
-  content: `cdce: ${text}`,
-  level: 'info',
-});
-
 /** The records that name a session, best first, and the field that holds the name. */
 export const TITLE_FIELDS: ReadonlyMap<string, string> = new Map([
   ['custom-title', 'customTitle'],

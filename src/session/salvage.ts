@@ -14,7 +14,8 @@ export interface Salvaged {
 }
 
 const NESTED_TYPES = /^(text|image|document|message|base64|(redacted_)?thinking|\w*tool_(use|result|reference))$/;
-const TOKEN = /[ \t\r\n]*(?:([{}[\]:,"])|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)/y;
+const TOKEN =
+  /[ \t\r\n]*(?:([{}[\]:,"])|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|(NaN|-?Infinity))/y;
 const STRING_STOP = /["\\]/g;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y;
 /** No string ends this way in valid JSON: it was torn, and the next record starts here. */
@@ -68,7 +69,8 @@ function readObject(text: string, start: number): Reading {
     const match = TOKEN.exec(text);
     if (!match) break;
     const mark = match[1];
-    let token = match[0].trimStart();
+    // Python writes these for numbers that JSON has no words for.
+    let token = match[2] ? 'null' : match[0].trimStart();
     let next = TOKEN.lastIndex;
     if (mark === '"' && (expect === 'key' || expect === 'value')) {
       const end = stringEnd(text, next);

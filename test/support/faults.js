@@ -43,6 +43,7 @@ export const FAULTS = {
       s.ask();
       s.spoil(s.unsent(() => s.reply())[0], (json) => `${json.slice(0, 100)}\n`);
     },
+    'python-nan': editing(turn, ([, reply], s) => s.spoil(reply, (json) => `${json.replace(':800', ':NaN')}\n`)),
     'null-line': (s) => s.lines.push('null\n'),
   },
   'record-shape': {
@@ -91,6 +92,7 @@ export const FAULTS = {
       s.turn();
       Object.assign(s.turn()[0], { parentUuid: s.newId(), timestamp: abandoned.timestamp });
     },
+    'parallel-result': (s) => Object.assign(s.parallelTurn().results[0], { parentUuid: s.newId() }),
     'lost-boundary': (s) => s.lines.splice(s.lines.indexOf(s.compact().boundary), 1),
     'lost-fork': (s) => {
       s.link({ type: 'system', subtype: 'turn_duration' });
@@ -151,9 +153,16 @@ export const FAULTS = {
       return [s.ask(), s.reply([call]), s.answer(call), s.answer(call), s.reply()];
     },
     'off-the-chain': (s) => {
-      const [lost, ...others] = s.parallelTurn(() => ({ content: 'Read.' })).results;
-      lost.parentUuid = s.newId();
-      return others;
+      const [first] = s.parallelTurn(() => ({ content: 'Read.' })).results;
+      const hook = {
+        ...first,
+        type: 'attachment',
+        attachment: { type: 'hook_success', content: '' },
+        message: undefined,
+        uuid: s.newId(),
+      };
+      s.lines.splice(s.lines.indexOf(first), 0, hook);
+      first.parentUuid = hook.uuid;
     },
     // Text has to follow the results of its turn, so only the orphan is tagged.
     'parallel-call-lost': (s) => s.lines.splice(s.lines.indexOf(s.parallelTurn(onlyFirstTagged()).lines[0]), 1),
