@@ -91,10 +91,12 @@ describe('move', () => {
   test('takes the folder along, mends paths, leaves no copy, and can be undone', () => {
     const { s, from, to, snapshot, moved } = project();
     const before = snapshot();
+    const data = write(path.join(from, 'data.jsonl'), s.bytes);
     expect(cdce(['move', from, '--cwd', to, '--dry-run']).status).toBe(0);
     expect(snapshot()).toEqual(before);
     expect(cdce(['move', from, '--cwd', to]).status).toBe(0);
     expect(filesUnder(projectDir(configDir(), from))).toEqual([]);
+    expect(read(data)).toBe(String(s.bytes));
     const lines = recordsOf(read(moved));
     expect(new Set(lines.map(({ cwd }) => cwd))).toEqual(new Set([to]));
     expect(read(lines[3].message.content[0].content.replace('Saved to ', ''))).toBe('output');

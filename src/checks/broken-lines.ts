@@ -52,7 +52,7 @@ function describe(text: string, pieces: Salvaged[], lineCount: number): string {
 
 function rebuild(draft: Draft, run: Run, pieces: Salvaged[], known: ReadonlySet<unknown>): Line[] {
   const { number } = run.lines[0];
-  const wholes = pieces.map(({ isWhole, text, record }) => (isWhole ? new Line({ text }, number, record) : undefined));
+  const wholes = pieces.map(({ isWhole, text, record }) => (isWhole ? Line.from(text, number, record) : undefined));
   return pieces.flatMap(({ record, text }, at) => {
     const whole = wholes[at];
     if (whole) return whole;

@@ -1,9 +1,18 @@
+import { sumTokens } from '../session/sent.ts';
+import type { Session } from '../session/session.ts';
 import { number } from '../session/words.ts';
 import { type Check, error, note } from './check.ts';
 
 export const TOO_LONG =
   /prompt is too long|Context limit reached|Conversation too long|Input is too long|exceed context limit/i;
 const SMALLEST_WINDOW = 200_000;
+
+/** The estimate errs high, so a count from the API wins, as long as it is recent and plausible. */
+function isKnownToFit({ sent, tokens }: Session): boolean {
+  const at = sent.findLastIndex((line) => line.usage);
+  const counted = (sent[at]?.usage ?? 0) + sumTokens(sent.slice(at + 1));
+  return counted <= SMALLEST_WINDOW && counted > tokens / 2;
+}
 
 export const contextSize: Check = {
   id: 'context-size',
@@ -21,7 +30,7 @@ export const contextSize: Check = {
     const estimate = `about ${number(tokens)} tokens are sent`;
     if (recorded)
       yield { ...error(recorded.line, `the session ends on "Prompt is too long"; ${estimate}`), next: 'trim TARGET' };
-    else if (tokens > SMALLEST_WINDOW)
+    else if (tokens > SMALLEST_WINDOW && !isKnownToFit(session))
       yield { ...note(session.leaf?.line, `${estimate}, which may not fit a 200k window`), next: 'trim TARGET' };
   },
 };

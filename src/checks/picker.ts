@@ -24,12 +24,21 @@ export const picker: Check = {
   readsHistory: true,
   summary: "The client's picker lists the session, under a title.",
   cause:
-    'The picker hides sessions that `claude -p` or the SDK started, and files not named `<uuid>.jsonl`. It reads 64 KiB from each end, so a long first prompt leaves no title. `claude -r ID` still works, which makes these notes.',
-  repair: '`fix --only picker` sets the entry point to `cli` and appends a title. Rename a misnamed file yourself.',
+    'The picker hides sessions that `claude -p` or the SDK started, files not named `<uuid>.jsonl`, and those whose first line is a sidechain. It reads 64 KiB from each end, so a long first prompt leaves no title. `claude -r ID` still works, which makes these notes.',
+  repair:
+    '`fix --only picker` sets the entry point to `cli`, clears the sidechain mark and appends a title. Rename a misnamed file yourself.',
   clients: 'Sessions from the SDK are hidden on purpose from 2.1.90.',
   errors: /Session \S+ was not found|^\(session\)$|missing from the picker|not listed/i,
   *find(session, { placement }) {
     const first = session.nodes[0]?.line;
+    if (first?.isSidechain && placement && isUuid(placement.id))
+      yield note(first, "the picker hides this session, because its first line is marked as a subagent's", {
+        action: 'clear the mark',
+        apply(draft) {
+          for (const line of session.isSubagent ? session.lines : [first])
+            if (line.isSidechain) draft.set(line, { isSidechain: false });
+        },
+      });
     if (!first || session.isSubagent || session.skipped || !session.leaf) return;
     const { entrypoint, sessionId } = first.peek();
     if (placement && !isUuid(placement.id)) yield note(undefined, 'the picker lists only files named <uuid>.jsonl');

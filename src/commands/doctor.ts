@@ -46,7 +46,11 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
     const name = namer(configDir);
     const groups = groupBySession(reports);
     const repairable = reports.filter(({ findings }) => findings.some(({ fixable }) => fixable));
-    const scope = all ? ['--all'] : args.targets?.length ? args.targets.map((target) => shellWord(target)) : ['.'];
+    const scope = all
+      ? ['--all']
+      : args.targets?.length
+        ? args.targets.map((target) => shellWord(target))
+        : [shellWord(projectDir(configDir, '.'))];
     const flags = [strict && '--strict', only && `--only ${only}`, ignore && `--ignore ${ignore}`].filter(Boolean);
     const fix = [
       'cdce fix',

@@ -41,7 +41,14 @@ export async function run({ words = [], json }: Args<'explain'>): Promise<ExitSt
   if (json)
     print([
       toJson({
-        topics: topics.map(({ id, summary, cause, repair, clients }) => ({ id, summary, cause, repair, clients })),
+        topics: topics.map(({ id, summary, cause, repair, clients, ...rest }) => ({
+          id,
+          summary,
+          cause,
+          repair,
+          clients,
+          isCheck: 'find' in rest,
+        })),
       }),
     ]);
   else if (!text) print(topics.map(({ id, summary }) => `${chalk.bold(id.padEnd(18))} ${summary}`));

@@ -13,7 +13,7 @@ import type { Args, ExitStatus } from './definitions.ts';
 
 export async function run({ targets = [], cwd, dryRun = false, json }: Args<'move'>): Promise<ExitStatus> {
   const configDir = defaultConfigDir();
-  const files = resolveTargets(targets, { configDir }).filter((file) => !isAgentFile(file));
+  const files = resolveTargets(targets, { configDir, prefersProject: true }).filter((file) => !isAgentFile(file));
   if (!files.length) throw new Refusal('name a session to move; subagents move with theirs');
   const moved: Moved[] = [];
   for await (const one of move(files, { cwd, configDir, dryRun })) {

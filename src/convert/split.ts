@@ -30,7 +30,8 @@ export class Splitter {
   readonly #nesting = new Nesting();
   /** The depth at which elements stand: 1 inside a top-level array. Undefined until the first byte of JSON. */
   #level: number | undefined;
-  #parts: Buffer[] = [];
+  /** The element so far. One buffer serves them all. */
+  #held = Buffer.alloc(0);
   #size = 0;
   #nested: number[] = [];
   #gap = '';
@@ -55,21 +56,18 @@ export class Splitter {
       if (depth < 0) throw notJson();
       if (depth > level) this.#nested.push(this.#size + at - from);
       else if (depth === level && !opens) {
-        yield { bytes: Buffer.concat([...this.#parts, chunk.subarray(from, at + 1)]), nested: this.#nested };
-        [this.#parts, this.#size, this.#nested, from] = [[], 0, [], at + 1];
+        yield {
+          bytes: Buffer.concat([this.#held.subarray(0, this.#size), chunk.subarray(from, at + 1)]),
+          nested: this.#nested,
+        };
+        [this.#size, this.#nested, from] = [0, [], at + 1];
       } else {
         yield* this.#closeGap(chunk.toString('latin1', from, at), before, depth === level);
         from = depth === level ? at : at + 1;
       }
     }
     if (nesting.depth <= level) this.#gap = (this.#gap + chunk.toString('latin1', from)).replace(/\s+/g, ' ');
-    else {
-      // A copy, since the reader reuses its buffer.
-      this.#parts.push(Buffer.from(chunk.subarray(from)));
-      this.#size += chunk.length - from;
-    }
-    if (this.#size + this.#gap.length > INPUT.chatBytes)
-      throw new Refusal(`one conversation is larger than ${INPUT.chatBytes / MIB} MiB, which is cdce's limit`);
+    else this.#hold(chunk.subarray(from));
     if (this.#gap.length > MIB) throw notJson();
   }
 
@@ -77,6 +75,19 @@ export class Splitter {
     if (this.#level === undefined) throw new Refusal('the file is empty');
     if (this.#nesting.depth) throw cutOff();
     if (this.#gap.trim()) throw notJson();
+  }
+
+  #hold(piece: Buffer) {
+    const size = this.#size + piece.length;
+    if (size > INPUT.chatBytes)
+      throw new Refusal(`one conversation is larger than ${INPUT.chatBytes / MIB} MiB, which is cdce's limit`);
+    if (size > this.#held.length) {
+      // Generous, since memory that is never written costs nothing.
+      const larger = Buffer.allocUnsafeSlow(Math.min(Math.max(size * 4, 16 * MIB), INPUT.chatBytes));
+      this.#held.copy(larger, 0, 0, this.#size);
+      this.#held = larger;
+    }
+    this.#size += piece.copy(this.#held, this.#size);
   }
 
   /** Checks the text between brackets. In the array, a value that is no object is an element too, to fail by itself. */

@@ -3,12 +3,12 @@ import { addWeight, Block } from './block.ts';
 import { asObject, asString, isObject, type JsonObject } from './json.ts';
 import { contentOf, ORIGIN_KEY, SYNTHETIC_MODEL, TITLE_FIELDS, textOf, typedPrompt } from './record.ts';
 import { eachReference } from './references.ts';
-import { type Range, readRange } from './source.ts';
+import { bufferSource, type Range, readRange } from './source.ts';
 import { type Weight, weigh } from './tokens.ts';
 import { preview } from './words.ts';
 
-/** Where a line's text is: in the file (without its line end), or in memory since cdce wrote it. */
-export type Body = Range | { text: string } | { record: JsonObject };
+/** A line's bytes, without their line end; or a new record, which is serialised only when it is written. */
+export type Body = Range | { record: JsonObject };
 
 export const Flaw = {
   none: 0,
@@ -92,9 +92,15 @@ export class Line implements Weight {
     return new Line({ record }, number, record);
   }
 
-  /** What this line becomes. It keeps text and not the record, which weighs several times as much. */
+  /** Keeps bytes and not the record, which weighs several times as much, and on the heap. */
+  static from(text: string, number: number, record?: JsonObject): Line {
+    const source = bufferSource(Buffer.from(`${text}\n`));
+    return new Line({ source, start: 0, end: source.size - 1 }, number, record);
+  }
+
+  /** What this line becomes. */
   rewrite(text: string, record?: JsonObject): Line {
-    const next = new Line({ text }, this.number, record);
+    const next = Line.from(text, this.number, record);
     next.original = this.original;
     return next;
   }
@@ -126,9 +132,7 @@ export class Line implements Weight {
   }
 
   get text(): string {
-    const { body } = this;
-    if ('source' in body) return readRange(body).toString();
-    return 'text' in body ? body.text : JSON.stringify(body.record);
+    return 'source' in this.body ? readRange(this.body).toString() : JSON.stringify(this.body.record);
   }
 
   /** With its line end. */

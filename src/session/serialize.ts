@@ -3,6 +3,8 @@ import type { Session } from './session.ts';
 import { chunksOf, type Range } from './source.ts';
 
 const BATCH_BYTES = 1024 * 1024;
+/** Converting an export writes thousands of files, and a fresh buffer for each piles up faster than it is freed. */
+const spareBatches: Buffer[] = [];
 const LINE_ENDS = Flaw.carriageReturn | Flaw.unterminated | Flaw.byteOrderMark;
 
 /** Stretches of the file to copy as they are, and the text of lines that cdce wrote. */
@@ -22,7 +24,7 @@ function* partsOf({ skipped, lines }: Session): Generator<Range | string> {
     isOpen = Boolean(flaws & Flaw.unterminated);
     if (range) continue;
     if (flaws & Flaw.byteOrderMark) yield '\ufeff';
-    yield isInFile ? body : 'text' in body ? body.text : JSON.stringify(body.record);
+    yield isInFile ? body : JSON.stringify(body.record);
     yield (flaws & Flaw.carriageReturn ? '\r' : '') + (isOpen ? '' : '\n');
   }
   if (run) yield run;
@@ -30,7 +32,7 @@ function* partsOf({ skipped, lines }: Session): Generator<Range | string> {
 
 /** The parts as bytes, in batches that share one buffer: each is valid until the next is asked for. */
 export function* inBatches(parts: Iterable<Range | string>): Generator<Buffer> {
-  const batch = Buffer.allocUnsafeSlow(BATCH_BYTES);
+  const batch = spareBatches.pop() ?? Buffer.allocUnsafeSlow(BATCH_BYTES);
   let used = 0;
   for (const part of parts) {
     const isText = typeof part === 'string';
@@ -47,6 +49,7 @@ export function* inBatches(parts: Iterable<Range | string>): Generator<Buffer> {
     }
   }
   if (used) yield batch.subarray(0, used);
+  spareBatches.push(batch);
 }
 
 export const serialize = (session: Session) => inBatches(partsOf(session));

@@ -12,7 +12,7 @@ export function realPath(target: string): string {
   const absolute = path.resolve(target);
   const parent = path.dirname(absolute);
   return (
-    (fs.existsSync(absolute) ? fs.realpathSync.native(absolute) : undefined) ??
+    (fs.existsSync(absolute) ? fs.realpathSync(absolute) : undefined) ??
     (parent === absolute ? absolute : path.join(realPath(parent), path.basename(absolute)))
   );
 }

@@ -10,6 +10,7 @@ export class OpenFile implements Source {
   readonly fd: number;
   readonly stats: fs.Stats;
   readonly size: number;
+  isOpen = true;
 
   constructor(readonly path: string) {
     // Without O_NONBLOCK, opening a FIFO waits for a writer.
@@ -41,7 +42,8 @@ export class OpenFile implements Source {
   }
 
   close(): void {
-    fs.closeSync(this.fd);
+    if (this.isOpen) fs.closeSync(this.fd);
+    this.isOpen = false;
   }
 }
 

@@ -13,6 +13,8 @@ export interface TargetOptions {
   configDir: string;
   /** Words of a title will do. Only for commands that read. */
   isLenient?: boolean;
+  /** A project's folder stands for its sessions, even where it holds JSONL files of its own. */
+  prefersProject?: boolean;
 }
 
 function candidates(listings: Listing[]): string[] {
@@ -92,14 +94,10 @@ function statOf(target: string) {
 function filesOf(target: string, options: TargetOptions): string[] {
   const stats = statOf(target);
   if (stats && !stats.isDirectory()) return [target];
-  const inside = stats ? sessionFilesIn(target) : [];
-  if (inside.length) return inside;
   // A project's own path stands for its sessions, also after the project has moved away.
-  const ofProject =
-    stats || (target.length < 1000 && /[\\/]/.test(target))
-      ? sessionFilesIn(projectDir(options.configDir, target))
-      : [];
-  if (ofProject.length) return ofProject;
+  const ofProject = stats || /[\\/]/.test(target) ? sessionFilesIn(projectDir(options.configDir, target)) : [];
+  const inside = stats && !(options.prefersProject && ofProject.length) ? sessionFilesIn(target) : [];
+  if (inside.length || ofProject.length) return inside.length ? inside : ofProject;
   if (stats) throw new Refusal(`${target}: the folder holds no session files (*.jsonl)`);
   if (/\.jsonl?$/.test(target) && !/\s/.test(path.basename(target))) throw new Refusal(`${target}: no such file`);
   const file = findByName(target, options);

@@ -25,10 +25,12 @@ export async function swapIn(
       await beforeRename?.(written);
       assertNotOpen(file.path, configDir);
       file.assertUnchanged();
+      // Windows does not rename over a file that is open.
+      if (process.platform === 'win32') file.close();
     },
   });
   // A writer may have slipped in between the last check and the rename; its bytes went to the old file.
-  const late = Buffer.alloc(Math.max(0, fs.fstatSync(file.fd).size - file.size));
+  const late = Buffer.alloc(file.isOpen ? Math.max(0, fs.fstatSync(file.fd).size - file.size) : 0);
   if (late.length) {
     file.fill(late, file.size);
     fs.appendFileSync(real, late);
