@@ -9,15 +9,17 @@ export function isAboutRequest(errorText: string, topicsOf: Context['topicsOf'])
 export const recordedError: Check = {
   id: 'recorded-error',
   phase: 'metadata',
-  summary: 'Ties the API error that a session ends on to its cause.',
+  summary: 'Ties each kind of API error that the session records to its cause.',
   cause:
-    'The client stores each API error as a reply. If no check finds its cause in the file, either it was repaired since, or the request was at fault: a client bug, a gateway, or an MCP tool definition.',
+    'The client stores each API error as a reply. One that the session ends on counts as evidence for the other checks. If no check finds its cause in the file, either it was repaired since, or the request was at fault: a client bug, a gateway, or an MCP tool definition.',
   repair:
     'None. Resume again. If the error comes back, update the client, then try without the gateway or MCP servers, then `cdce strip-thinking`, then `/rewind`.',
   clients: 'All versions.',
   *find(session, { faults, topicsOf }) {
     // The last of each kind: people retry, and the same error piles up.
-    const byTopic = new Map(session.pendingErrors.map((line) => [topicsOf(line.apiError ?? '')[0]?.id, line]));
+    const byTopic = new Map(
+      session.sent.filter((line) => line.apiError).map((line) => [topicsOf(line.apiError ?? '')[0]?.id, line]),
+    );
     for (const [id, line] of byTopic) {
       const text = line.apiError ?? '';
       if (!isAboutRequest(text, topicsOf)) continue;
@@ -29,6 +31,10 @@ export const recordedError: Check = {
             line,
             `the API error recorded here comes from ${cause}${at ? ` at line ${session.numberOf(at)}` : ''}`,
           );
+        continue;
+      }
+      if (!session.pendingErrors.includes(line)) {
+        yield note(line, `an API error${id ? ` (${id})` : ''} is recorded here, but the API has answered since`);
         continue;
       }
       const named = session.blocks.find((block) => block.id && block.id.length > 8 && text.includes(block.id));

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { assertOptions, importChat } from '../convert/import-chat.ts';
+import { Destination } from '../convert/destination.ts';
+import { importChat } from '../convert/import-chat.ts';
 import { ChatReader, type Entry } from '../convert/inputs.ts';
 import type { ConvertOptions } from '../convert/options.ts';
 import type { Conversion } from '../convert/results.ts';
@@ -16,6 +17,12 @@ import type { Args, ExitStatus } from './definitions.ts';
 
 type Failure = Survey['failures'][number];
 type ConvertArgs = ConvertOptions & Partial<Pick<Args<'convert'>, 'inputs' | 'list' | 'chat' | 'all' | 'json'>>;
+
+interface Job {
+  reader: ChatReader;
+  to: Destination;
+  args: ConvertArgs;
+}
 
 const failuresJson = (failures: readonly Failure[]) => failures.map(({ origin, message }) => ({ origin, message }));
 const passedOver = (shells: number) => (shells ? `; ${count(shells, 'deleted or empty chat')} passed over` : '');
@@ -40,11 +47,7 @@ function list(surveyed: Survey, { json, chat: selectors }: ConvertArgs): ExitSta
 }
 
 /** One chat that fails does not stop the rest. */
-async function convertEach(
-  entries: AsyncIterable<Entry> | Entry[],
-  reader: ChatReader,
-  args: ConvertArgs,
-): Promise<ExitStatus> {
+async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to, args }: Job): Promise<ExitStatus> {
   const sessions: Conversion[] = [];
   const failures: Failure[] = [];
   const bar = progressBar('Converting');
@@ -54,7 +57,7 @@ async function convertEach(
     else if (entry.kind === 'failure') failures.push(entry);
     else {
       const origin = `${preview(entry.summary.title)} (${entry.summary.id})`;
-      await importChat(entry.raw, args).then(
+      await importChat(entry.raw, to).then(
         (session) => sessions.push(session),
         (error) => failures.push({ kind: 'failure', origin, message: describeFailure(error) }),
       );
@@ -85,8 +88,9 @@ async function* only(entries: AsyncIterable<Entry>, ids: ReadonlySet<string>): A
   for await (const entry of entries) if (entry.kind === 'chat' && ids.has(entry.summary.id)) yield entry;
 }
 
-async function convert(reader: ChatReader, inputs: string[], args: ConvertArgs): Promise<ExitStatus> {
-  if (args.all && !args.list) return convertEach(reader.read(inputs), reader, args);
+async function convert(job: Job, inputs: string[]): Promise<ExitStatus> {
+  const { reader, args } = job;
+  if (args.all && !args.list) return convertEach(reader.read(inputs), job);
   const surveyed = await survey(reader.read(inputs), args.chat ?? []);
   if (args.list) return list(surveyed, args);
 
@@ -96,22 +100,22 @@ async function convert(reader: ChatReader, inputs: string[], args: ConvertArgs):
     const ids = await (await import('../ui/pick-chats.tsx')).pickChats(surveyed.chats);
     if (!ids.size) throw new Refusal('no chat was chosen');
     if (ids.size > 1) refuseSingleOptions(args);
-    return convertEach(only(reader.read(inputs), ids), reader, args);
+    return convertEach(only(reader.read(inputs), ids), job);
   }
   const chosen = picked(surveyed);
   for (const { origin, message } of surveyed.failures) complain(message, origin);
-  return convertEach(chosen, reader, args);
+  return convertEach(chosen, job);
 }
 
 export async function run(args: ConvertArgs): Promise<ExitStatus> {
   const { inputs = [], all, chat = [] } = args;
-  assertOptions(args);
+  const to = new Destination(args);
   if (!inputs.length)
     throw new Refusal('name a conversation.json or an account export; `cdce grab` fetches a chat from the browser');
   if (all || chat.length > 1) refuseSingleOptions(args);
   const reader = new ChatReader(args.filesDir);
   try {
-    return await convert(reader, inputs, args);
+    return await convert({ reader, to, args }, inputs);
   } finally {
     reader.close();
   }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { assertOptions } from '../convert/import-chat.ts';
+import { Destination } from '../convert/destination.ts';
 import { startRelay } from '../grab/relay.ts';
 import { snippetFor } from '../grab/snippet.ts';
 import { shellWord } from '../report/inert.ts';
@@ -40,7 +40,8 @@ async function receive(dir: string, { port, json }: Args<'grab'>) {
 }
 
 export async function run(args: Args<'grab'>): Promise<ExitStatus> {
-  assertOptions(args);
+  // A bad option should fail before the wait, and not after it.
+  new Destination(args);
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'cdce-grab-'));
   const chat = path.join(dir, CHAT_FILE);
   let status: ExitStatus = 2;

@@ -1,13 +1,12 @@
 import { CLIENT } from './limits.ts';
-import { Flaw, type Line } from './line.ts';
-import { Refusal } from './refusal.ts';
+import { Flaw } from './line.ts';
+import { refuseOtherContent, refuseOtherFormats } from './recognize.ts';
 import { lineEnd, scanLines } from './scan.ts';
 import { Session } from './session.ts';
 import { readRange, type Source, searchBack } from './source.ts';
 
 /** Past this many, reading everything is cheaper than a search for each. */
 const MOST_SEARCHES = 4;
-const SESSION_KEY = /"(parentUuid|sessionId|leafUuid|messageId)"\s*:/;
 
 /** Reads a session. Unless `whole`, a large one is read from its last compaction on, as the client reads it. */
 export function loadSession(source: Source, whole = false): Session {
@@ -15,29 +14,8 @@ export function loadSession(source: Source, whole = false): Session {
   refuseOtherFormats(head);
   const isLazy = !whole && source.size > CLIENT.fullReadBytes && head[0] === 0x7b;
   const session = (isLazy && loadLivePart(source)) || loadFrom(source, 0);
-  if (session.lines.some(isSessionRecord) || session.lines.every((line) => !line.type && !(line.flaws & Flaw.broken)))
-    return session;
-  if (!SESSION_KEY.test(head.toString())) throw new Refusal('not a Claude Code session: it holds no session record');
-  if (session.lines.length === 1 && !session.lines[0]?.text.includes('"uuid"'))
-    throw new Refusal('the file is cut off inside its first record, so there is nothing to repair');
+  if (!session.isEmpty) refuseOtherContent(session.lines, head);
   return session;
-}
-
-const isSessionRecord = (line: Line) =>
-  line.type !== '' &&
-  (line.parent !== undefined || (line.isMessage && line.blocks.length > 0) || SESSION_KEY.test(line.text));
-
-function refuseOtherFormats(head: Buffer) {
-  const text = head.toString('latin1');
-  if (SESSION_KEY.test(text)) return;
-  if (/^(\xff\xfe|\xfe\xff|\{\0"\0)/.test(text))
-    throw new Refusal('the file is UTF-16 text; a session must be saved as UTF-8');
-  if (/"chat_messages"\s*:/.test(text))
-    throw new Refusal('this is a claude.ai chat, not a session; import it with `cdce convert`');
-  if (text.startsWith('PK\x03\x04'))
-    throw new Refusal('this is a zip file, not a session; import a claude.ai export with `cdce convert`');
-  // NUL is left out: a crash can leave a run of it at the start of a real session.
-  if (head.some((byte) => byte > 0 && byte < 9)) throw new Refusal('this is a binary file, not a session');
 }
 
 const loadFrom = (source: Source, start: number) =>

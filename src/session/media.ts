@@ -41,11 +41,15 @@ const IMAGE_FORMATS: Record<string, { type: string; isWhole(bytes: Buffer): bool
 
 function inspectPdf(bytes: Buffer): Media {
   const text = bytes.toString('latin1');
-  const counts = text.matchAll(
-    /\/Type\s*\/Pages\b[^>]{0,20000}?\/Count\s+(\d+)|\/Count\s+(\d+)[^>]{0,20000}?\/Type\s*\/Pages\b/g,
-  );
   let pages = 0;
-  for (const [, after, before] of counts) pages = Math.max(pages, Number(after ?? before));
+  for (const { 1: amount, index } of text.matchAll(/\/Count\s+(\d+)/g)) {
+    // Bookmarks have a count too; that of the page tree stands beside its type or its children.
+    const dictionary = `${text
+      .slice(Math.max(0, index - 200), index)
+      .split('<<')
+      .at(-1)}${text.slice(index, index + 200).split('>>')[0]}`;
+    if (/\/Pages\b|\/Kids\b/.test(dictionary)) pages = Math.max(pages, Number(amount));
+  }
   return {
     ...UNKNOWN,
     type: PDF,

@@ -10,7 +10,7 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language.replace(/[^\w+#.-]/g, '')}\n${text}${text.endsWith('\n') ? '' : '\n'}${fence}`;
 }
 
-export const link = (title: string, url: string) =>
+const link = (title: string, url: string) =>
   `[${title.replace(/[[\]\s]+/g, ' ').trim()}](${url.replace(/[()<>\s]/g, (mark) => `%${mark.charCodeAt(0).toString(16).padStart(2, '0')}`)})`;
 
 /** A tool's input in full: short values on a line each, long ones as code. */
@@ -23,7 +23,7 @@ function inputText(input: unknown): string {
   for (const key of Object.keys(input).sort()) {
     const value = input[key];
     if (value === null) continue;
-    const text = asString(value) ?? stringify(value);
+    const text = typeof value === 'object' ? stringify(value) : String(value);
     if (text.length > 200 || text.includes('\n')) long.push(`${key}:\n${fenced(text)}`);
     else short.push(`${key}: ${text}`);
   }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { Refusal } from '../session/refusal.ts';
 import type { Range, Source } from '../session/source.ts';
 
-export const changedMeanwhile = () =>
+const changedMeanwhile = () =>
   new Refusal('the file changed while cdce was working on it, so nothing was written; run the command again');
 
 /** A regular file, held open so that every read sees the same one. */

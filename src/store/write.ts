@@ -83,7 +83,7 @@ export async function replaceSession(
 
 /** Writes a file that must not take the place of anything else. Writing the same bytes again is no fault. */
 export async function writeNew(target: string, chunks: Chunks, isDerived = false): Promise<void> {
-  const real = realPath(target);
+  const real = fs.existsSync(target) ? realPath(target) : target;
   fs.mkdirSync(path.dirname(real), { recursive: true });
   await writeAtomic(real, chunks, {
     isDerived,

@@ -10,7 +10,7 @@ import { projectDir } from '../../src/store/layout.ts';
 import { SessionBuilder, tagsIn } from './session-builder.js';
 
 export const ROOT = path.join(import.meta.dirname, '../..');
-export const CLI = path.join(ROOT, 'dist/cli.js');
+const CLI = path.join(ROOT, 'dist/cli.js');
 export const isPosix = process.platform !== 'win32';
 export const fixture = (...parts) => path.join(ROOT, 'fixtures', ...parts);
 export const home = (...parts) => path.join(process.env.HOME, ...parts);
