@@ -17,6 +17,8 @@ async function main(words: string[]): Promise<ExitStatus> {
   const cli = yargs(markLiterals(words))
     .scriptName('cdce')
     .locale('en')
+    // Its own wrapping breaks lines inside words.
+    .wrap(null)
     .parserConfiguration({ 'greedy-arrays': false, 'parse-positional-numbers': false, 'dot-notation': false })
     .usage(
       'Doctor and repair kit for Claude Code sessions, and importer of claude.ai chats.\nRun plain `cdce` on a terminal for the interactive doctor.',

@@ -177,6 +177,13 @@ describe('a chat past the budget', () => {
     expect(tokens.sent).toBeLessThan(150_000);
   });
 
+  test('a reply of thousands of small blocks is sent with its middle cut out', async () => {
+    const blocks = Array.from({ length: 3000 }, (_, at) => text(`step ${at} ${'dig '.repeat(50)}`));
+    const { output, tokens } = await inMemory(chatOf('steps', ['Dig.', blocks]));
+    expect(JSON.stringify(sentContent(output).at(-1))).toMatch(/step 0 .*left out.*step 2999 /);
+    expect(tokens.sent).toBeLessThan(150_000);
+  });
+
   test('the estimate errs high', () => {
     expect(textTokens('the quick brown fox '.repeat(500))).toBeGreaterThan(10_000 / 3.5);
     expect(textTokens('庭'.repeat(10_000))).toBe(15_000);

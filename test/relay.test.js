@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { startRelay } from '../src/grab/relay.ts';
-import { cdce, filesUnder, folder, home, isPosix, read } from './support/harness.js';
+import { cdce, filesUnder, folder, home, isPosix, read, start } from './support/harness.js';
 
 let relay;
 let refusals;
@@ -68,6 +68,18 @@ test('an upload that breaks off leaves the earlier file', async () => {
   request.destroy();
   await vi.waitFor(() => expect(refusals).toEqual(['an upload broke off, and was discarded']));
   expect([filesUnder(home('out')), read(home('out/a'))]).toEqual([['a'], 'whole']);
+});
+
+test.runIf(isPosix)('the command saves uploads until Ctrl-C', async () => {
+  const { child, output, status } = start(['relay', 'saved', '--port', '0']);
+  await vi.waitFor(() => expect(output.stderr).toContain('Listening'), { timeout: 20_000 });
+  await fetch(`${/http:\S+/.exec(output.stderr)}/upload`, {
+    method: 'POST',
+    headers: { 'x-filename': 'a' },
+    body: 'one',
+  });
+  child.kill('SIGINT');
+  expect([await status, read(home('saved/a'))]).toEqual([0, 'one']);
 });
 
 test('a busy port gets a clear message', () => {

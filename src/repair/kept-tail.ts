@@ -1,6 +1,7 @@
 import { isThinking, textBlock } from '../session/api-blocks.ts';
 import { asArray, asObject, isObject, type JsonObject, mapStrings } from '../session/json.ts';
 import { Line } from '../session/line.ts';
+import { readableText } from '../session/readable.ts';
 import { contentOf, setContent } from '../session/record.ts';
 import { sumTokens } from '../session/sent.ts';
 import type { Session } from '../session/session.ts';
@@ -45,6 +46,12 @@ function clipBlock(block: unknown, length: number, keepMedia: boolean): unknown 
   return mapStrings(block, (text) => clipText(text, length));
 }
 
+function withContent(line: Line, change: (content: unknown[]) => unknown[]): Line {
+  const { toolUseResult: _, ...record }: JsonObject = line.read();
+  setContent(record, change(contentOf(record)));
+  return Line.of(record, line.number);
+}
+
 /** The group with its long texts cut in the middle until it fits; empty where it cannot. */
 function clip(group: Group, room: number): Group {
   if (sumTokens(group) <= room) return group;
@@ -52,17 +59,21 @@ function clip(group: Group, room: number): Group {
     .flatMap((line) => line.blocks.flatMap((block) => [block, ...block.items]))
     .reduce((sum, block) => sum + (block.media?.tokens ?? 0), 0);
   for (let length = room * 3; length >= SHORTEST_CLIP; length = Math.floor(length * 0.7)) {
-    const clipped = group.map((line) => {
-      const { toolUseResult: _, ...record }: JsonObject = line.read();
-      setContent(
-        record,
-        contentOf(record).map((block) => clipBlock(block, length, mediaTokens < room / 2)),
-      );
-      return Object.assign(Line.of(record, line.number), { original: line.original });
-    });
+    const clipped = group.map((line) =>
+      withContent(line, (content) => content.map((block) => clipBlock(block, length, mediaTokens < room / 2))),
+    );
     if (sumTokens(clipped) <= room) return clipped;
   }
-  return [];
+  return group.flatMap((line) => line.blocks).length > 1 ? clip(asOneText(group), room) : [];
+}
+
+/** Too many blocks to shorten one by one still make one text that can be. */
+function asOneText(group: Group): Group {
+  const blocks = group.flatMap((line) => contentOf(line.peek())).filter(isObject);
+  const text = blocks
+    .flatMap((block) => (isThinking({ type: String(block.type) }) ? [] : readableText(block)))
+    .join('\n\n');
+  return group.slice(0, 1).map((line) => withContent(line, () => [textBlock(text)]));
 }
 
 const isPromptGroup = (group: Group | undefined) => group?.[0]?.type === 'user';

@@ -3,7 +3,7 @@ import type { Subject } from '../operations/results.ts';
 import { isUuid } from '../session/ids.ts';
 import { shortId } from '../session/words.ts';
 import { allSessionFiles } from '../store/find.ts';
-import { configDirOf, realPath } from '../store/layout.ts';
+import { configDirOf, encodeProject, realPath } from '../store/layout.ts';
 import { shellWord } from './inert.ts';
 
 /** Says how to name a session in a command that the user can paste. */
@@ -28,8 +28,9 @@ export function resumeCommand(sessionId: string, cwd: string | undefined): strin
   return `cd ${shellWord(cwd)} && ${resume}`;
 }
 
-/** Only a session in a project folder can be resumed by its id. */
-export const resumeCommandFor = ({ path: file, id, project, subagentOf }: Subject) =>
-  file && id && isUuid(id) && !subagentOf && configDirOf(file)
-    ? resumeCommand(id, project && path.isAbsolute(project) ? project : undefined)
-    : undefined;
+/** Only a session in a project folder can be resumed by its id, and its recorded `cwd` need not be that project. */
+export function resumeCommandFor({ path: file = '', id = '', project, subagentOf }: Subject): string | undefined {
+  if (!isUuid(id) || subagentOf || !configDirOf(file)) return undefined;
+  const isItsProject = project && encodeProject(project) === path.basename(path.dirname(path.resolve(file)));
+  return resumeCommand(id, isItsProject ? project : undefined);
+}
