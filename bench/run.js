@@ -124,7 +124,7 @@ async function firstPaint(config) {
 const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 try {
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0].model}\n`);
-  row('Job', 'Input, MB', 'Time, ms', 'Ratio', 'Peak memory, MB');
+  row('Job', 'Input, MB', 'Time, ms', 'Ratio', 'Peak memory, MiB');
   row('---', '--:', '--:', '--:', '--:');
   for (const [name, make, argsFor, first] of JOBS.filter(([name]) => name.match(values.only))) {
     const input = make();
