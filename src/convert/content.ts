@@ -47,13 +47,10 @@ function readBlocks(message: Message): JsonObject[] {
   );
 }
 
-const known = new WeakMap<Message, JsonObject[]>();
-
 /** A message's content as blocks, from any of the three generations. */
 export function blocksOf(message: Message): JsonObject[] {
-  const blocks = known.get(message) ?? readBlocks(message);
-  known.set(message, blocks);
-  return blocks;
+  message.blocks ??= readBlocks(message);
+  return message.blocks;
 }
 
 export const isPrivate = (block: JsonObject) => PRIVATE_TYPES.has(String(block.type));

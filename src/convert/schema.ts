@@ -47,7 +47,12 @@ const chatSchema = z.object({
 export const manifestSchema = z.object({ data_files: z.array(z.object({ category: label, filename: label })) });
 
 export type FileEntry = z.infer<typeof fileSchema>;
-export type Message = z.infer<typeof messageSchema> & { uuid: string; isHuman: boolean };
+export type Message = z.infer<typeof messageSchema> & {
+  uuid: string;
+  isHuman: boolean;
+  /** Kept here by `blocksOf`. */
+  blocks?: JsonObject[];
+};
 export type Chat = Omit<z.infer<typeof chatSchema>, 'chat_messages'> & { id: string; messages: Message[] };
 
 export class NotAChat extends Refusal {}
