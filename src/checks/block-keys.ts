@@ -8,7 +8,8 @@ const REFUSED = new Set(
   `start_timestamp stop_timestamp flags uuid citations citations_grouping_mode summaries cut_off truncated
   alternative_display_type hidden thinking_hidden message integration_name integration_icon_url icon_name context
   display_content approval_options approval_key is_mcp_app mcp_server_url structured_content meta cache_control
-  provider_specific_fields thought_signature parsed_output index`.split(/\s+/),
+  file_uuid file_name file_kind preview_url thumbnail_url
+  provider_specific_fields thought_signature parsed_output index annotations logprobs partial_json`.split(/\s+/),
 );
 const TOO_MANY_BREAKPOINTS = /maximum of \d+ blocks with cache_control/i;
 

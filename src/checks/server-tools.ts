@@ -15,7 +15,13 @@ const asText = (blocks: Block[], message: string): Problem =>
     apply: (draft) => blocks.map((block) => draft.replaceBlock(block, flatten)),
   });
 
-function* brokenPairs({ exchanges, blocks: all }: Session): Generator<Problem> {
+/** The API keeps adding server tools, so a name is foreign only where a recorded error lists the others. */
+function isForeign({ type, id = '', name }: Block, errorText: string): boolean {
+  const isRefusedName = errorText.includes('server_tool_use.name') && !errorText.includes(`'${name}'`);
+  return type === 'server_tool_use' && (!SERVER_ID.test(id) || isRefusedName);
+}
+
+function* brokenPairs({ exchanges, blocks: all }: Session, errorText: string): Generator<Problem> {
   if (!all.some((block) => block.line.isReply && (isServerCall(block) || isServerResult(block) || isResult(block))))
     return;
   let open: Block[] = [];
@@ -35,8 +41,8 @@ function* brokenPairs({ exchanges, blocks: all }: Session): Generator<Problem> {
             [call, block],
             "a tool's result sits inside the reply, as other providers store it; the API refuses that",
           );
-        else if (call.type === 'server_tool_use' && !SERVER_ID.test(call.id ?? ''))
-          yield asText([call, block], "a server tool call has another provider's id, which the API refuses");
+        else if (isForeign(call, errorText))
+          yield asText([call, block], "a server tool call has another provider's id or name, which the API refuses");
       }
     }
     // A server call may stay open only while the same turn's own calls are answered.
@@ -81,5 +87,5 @@ export const serverTools: Check = {
     'i',
   ),
   find: (session, { recorded }) =>
-    UNDECRYPTABLE.test(recorded?.text ?? '') ? undecryptable(session) : brokenPairs(session),
+    UNDECRYPTABLE.test(recorded?.text ?? '') ? undecryptable(session) : brokenPairs(session, recorded?.text ?? ''),
 };

@@ -93,16 +93,18 @@ export class ChainWalk {
 
   #plan(node: Node, kind: Break['kind'], walked: Node[], isFree: (node: Node) => boolean) {
     const { line } = node;
-    // Lines that name the same lost parent are siblings, so it stood before the first of them.
+    // Prompts that name the same lost parent are a rewind, so it stood before the first of them.
     this.#firstNamers ??= new Map(this.session.nodes.toReversed().map((other) => [other.line.parent, other]));
-    const from = (kind === 'lost' && this.#firstNamers.get(line.parent)) || node;
+    const sibling = kind === 'lost' ? this.#firstNamers.get(line.parent) : undefined;
+    const first = walked.findLast((below) => below.line.isMessage)?.line;
+    const from = sibling && first?.isPrompt && !sibling.line.isReply && !sibling.line.hasResult ? sibling : node;
     const beyond =
       kind === 'unknown-type' ? this.session.byUuid.get(this.stranger(line.parent)?.parent ?? '') : undefined;
     let target =
       beyond && beyond.index < node.index
         ? beyond
         : this.#earlier(from, (other) => isFree(other) && other.line.type !== 'progress');
-    if (walked.findLast((below) => below.line.isMessage)?.line.isSummary) {
+    if (first?.isSummary) {
       // With its boundary lost, a summary starts the chain: linking further would bring compacted history back.
       const previous = this.#earlier(from, (other) => other.line.isMessage || other.line.isBoundary);
       if (!previous?.line.isBoundary) target = undefined;

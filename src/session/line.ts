@@ -165,7 +165,7 @@ export class Line implements Weight {
 
     if (this.isMessage) this.#describeMessage(record);
     else if (type === 'attachment') this.#describeAttachment(record);
-    else if (type === 'system') this.subtype = asString(record.subtype);
+    else if (type === 'system') this.#describeSystem(record);
     else this.title = preview(asString(record[TITLE_FIELDS.get(type) ?? '']) ?? '', PREVIEW_LENGTH) || undefined;
   }
 
@@ -210,6 +210,12 @@ export class Line implements Weight {
       tokenCount(usage.cache_creation_input_tokens) +
       tokenCount(usage.cache_read_input_tokens) +
       tokenCount(usage.output_tokens);
+  }
+
+  #describeSystem(record: JsonObject) {
+    this.subtype = asString(record.subtype);
+    // The only system line that is sent: a command's output goes as the user's.
+    if (this.subtype === 'local_command') weigh(record.content, this);
   }
 
   #describeAttachment(record: JsonObject) {

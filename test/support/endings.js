@@ -37,6 +37,14 @@ export const ENDINGS = {
     ]),
   },
   'server-tools': {
+    'foreign-name': failing("server_tool_use.name: Input should be 'web_search', 'web_fetch'", (s) => {
+      s.ask();
+      s.reply([
+        { type: 'server_tool_use', id: 'srvtoolu_1', name: 'analyze_image', input: {} },
+        { type: 'web_search_tool_result', tool_use_id: 'srvtoolu_1', content: [] },
+        text(s.tag()),
+      ]);
+    }),
     undecryptable: failing('Failed to decrypt web search result content', (s) => {
       const result = {
         type: 'web_search_result',

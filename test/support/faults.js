@@ -93,6 +93,10 @@ export const FAULTS = {
       Object.assign(s.turn()[0], { parentUuid: s.newId(), timestamp: abandoned.timestamp });
     },
     'parallel-result': (s) => Object.assign(s.parallelTurn().results[0], { parentUuid: s.newId() }),
+    'same-id-lost-twice': (s) => {
+      const parentUuid = s.newId();
+      for (const [, reply] of [s.turn(), s.turn()]) reply.parentUuid = parentUuid;
+    },
     'lost-boundary': (s) => s.lines.splice(s.lines.indexOf(s.compact().boundary), 1),
     'lost-fork': (s) => {
       s.link({ type: 'system', subtype: 'turn_duration' });
@@ -111,7 +115,15 @@ export const FAULTS = {
       s.link({ parentUuid: s.toolTurn()[0].uuid, type: 'system', subtype: 'api_error', error: { status: 500 } }),
     progress: (s) => s.link({ parentUuid: s.toolTurn()[2].uuid, type: 'progress', data: { type: 'hook_progress' } }),
   },
-  'lone-surrogate': { 'in-input': (s) => s.toolTurn({ input: { pattern: 'half \ud83c' } }) },
+  'lone-surrogate': {
+    'in-command-output': (s) =>
+      s.link({
+        type: 'system',
+        subtype: 'local_command',
+        content: '<local-command-stdout>half \ud83c</local-command-stdout>',
+      }),
+    'in-input': (s) => s.toolTurn({ input: { pattern: 'half \ud83c' } }),
+  },
   'block-types': { 'voice-note': replyWith((s) => [{ type: 'voice_note', title: 'Memo', text: s.tag() }]) },
   'server-tools': {
     unanswered: replyWith((s) => [search(serverId(s))]),
