@@ -3,7 +3,7 @@ import { remainsOf } from '../repair/torn-record.ts';
 import { isUuid } from '../session/ids.ts';
 import { asString, type JsonObject } from '../session/json.ts';
 import { INPUT, MIB } from '../session/limits.ts';
-import { Flaw, Line } from '../session/line.ts';
+import { Flaw, Line, sumBytes } from '../session/line.ts';
 import { envelopeOf } from '../session/record.ts';
 import { Refusal } from '../session/refusal.ts';
 import { type Salvaged, salvage } from '../session/salvage.ts';
@@ -84,7 +84,7 @@ export const brokenLines: Check = {
   mayCause: /Failed to resume/i,
   *find(session) {
     const runs = runsOf(session.lines).map((run) => {
-      if (run.lines.reduce((sum, line) => sum + line.bytes, 0) > INPUT.lineBytes) {
+      if (sumBytes(run.lines) > INPUT.lineBytes) {
         throw new Refusal(
           `more than ${INPUT.lineBytes / MIB} MiB in a row is not JSON lines, which is past cdce's limit`,
         );

@@ -1,10 +1,9 @@
 import { MIB } from '../session/limits.ts';
-import type { Line } from '../session/line.ts';
+import { type Line, sumBytes } from '../session/line.ts';
 import { size } from '../session/words.ts';
 import { type Check, note } from './check.ts';
 
 const isBulk = ({ type }: Line) => type === 'progress' || type.startsWith('api-request');
-const bytesOf = (lines: readonly Line[]) => lines.reduce((sum, line) => sum + line.bytes, 0);
 
 export const bulk: Check = {
   id: 'bulk',
@@ -18,8 +17,8 @@ export const bulk: Check = {
   errors: /out of memory|100% CPU|Cannot create a string longer/i,
   *find({ lines }) {
     const unsent = lines.filter(isBulk);
-    const bytes = bytesOf(unsent);
-    if (bytes < MIB || bytes < bytesOf(lines) / 4) return;
+    const bytes = sumBytes(unsent);
+    if (bytes < MIB || bytes < sumBytes(lines) / 4) return;
     yield note(unsent[0], `${size(bytes)} of progress lines and request logs that are never sent`, {
       action: 'remove them',
       apply: (draft) => unsent.map((line) => draft.remove(line)),

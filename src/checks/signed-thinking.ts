@@ -1,13 +1,15 @@
-import { removing } from '../repair/step.ts';
+import { removingThinking } from '../repair/step.ts';
 import { isThinking } from '../session/api-blocks.ts';
 import type { Block } from '../session/block.ts';
 import type { Session } from '../session/session.ts';
 import { count, preview } from '../session/words.ts';
-import { type Check, type Context, error } from './check.ts';
+import { type Check, type Context, error, warning } from './check.ts';
 
 /** Gateways and clouds wrap Anthropic's model names in their own, or use an alias. */
 const ANTHROPIC_MODEL = /claude|anthropic|opus|sonnet|haiku|fable|^arn:|^<synthetic>$/i;
 const REFUSED = 'the API answers "Invalid signature in thinking block"';
+
+const STRICT_ONLY = 'in the file, and --strict allows none';
 
 function faultOf(
   { line, blank, malformed }: Block,
@@ -18,7 +20,7 @@ function faultOf(
   if (line.model && !ANTHROPIC_MODEL.test(line.model)) return `signed by ${preview(line.model, 40)}; ${REFUSED}`;
   if (session.imported.has(line)) return `in imported history, where no signature holds; ${REFUSED}`;
   if (recorded) return 'in a session that ends on an API error about thinking';
-  return strict ? 'in the file, and --strict allows none' : undefined;
+  return strict ? STRICT_ONLY : undefined;
 }
 
 export const signedThinking: Check = {
@@ -40,9 +42,8 @@ export const signedThinking: Check = {
       if (fault && !byFault.get(fault)?.push(block)) byFault.set(fault, [block]);
     }
     for (const [fault, blocks] of byFault) {
-      const amount = count(blocks.length, 'thinking block');
-      const problem = error(blocks[0]?.line, `${amount} ${fault}`, removing(blocks, `remove ${amount}`));
-      yield fault.includes('--strict') ? { ...problem, severity: 'warning' } : problem;
+      const report = fault === STRICT_ONLY ? warning : error;
+      yield report(blocks[0]?.line, `${count(blocks.length, 'thinking block')} ${fault}`, removingThinking(blocks));
     }
   },
 };

@@ -9,6 +9,7 @@ import { resumeCommand } from '../report/commands.ts';
 import { batchRow, chatRow, conversionReport } from '../report/conversion.ts';
 import { advice } from '../report/findings.ts';
 import { toJson } from '../report/json.ts';
+import { DRY_RUN } from '../report/phrases.ts';
 import { complain, print, progressBar } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
 import { count, hasWords, preview } from '../session/words.ts';
@@ -75,9 +76,7 @@ async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to
       ...sessions.map(batchRow),
       '',
       total,
-      args.dryRun
-        ? 'This was a dry run: nothing was written.'
-        : advice('To resume one', resumeCommand('ID', first.cwd)),
+      args.dryRun ? DRY_RUN : advice('To resume one', resumeCommand('ID', first.cwd)),
     ]);
   }
   for (const { origin, message } of failures) complain(message, origin);

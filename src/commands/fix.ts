@@ -1,5 +1,6 @@
 import { selectChecks } from '../checks/plan.ts';
 import { repair } from '../operations/repair.ts';
+import { IDLE } from '../report/phrases.ts';
 import { changeFiles } from './change-files.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 
@@ -8,7 +9,7 @@ export function run(args: Args<'fix'>): Promise<ExitStatus> {
   selectChecks(args);
   return changeFiles(args, {
     run: (file, options) => repair(file, { ...options, strict, only, ignore, leaf }),
-    idle: 'Nothing to repair',
+    idle: IDLE.fix,
     needsOne: leaf && '--leaf',
   });
 }

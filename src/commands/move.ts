@@ -4,6 +4,7 @@ import { resumeCommand } from '../report/commands.ts';
 import { advice } from '../report/findings.ts';
 import { inert } from '../report/inert.ts';
 import { toJson } from '../report/json.ts';
+import { DRY_RUN } from '../report/phrases.ts';
 import { print } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
 import { count, preview } from '../session/words.ts';
@@ -27,7 +28,7 @@ export async function run({ targets = [], cwd, dryRun = false, json }: Args<'mov
   const id = moved.length === 1 ? (moved[0]?.id ?? '') : 'ID';
   if (json) print([toJson({ moved })]);
   else if (!moved.length) print(['Already in that project; nothing was moved.']);
-  else if (dryRun) print(['', 'This was a dry run: nothing was written.']);
+  else if (dryRun) print(['', DRY_RUN]);
   else
     print([
       '',

@@ -1,4 +1,5 @@
 import { trim } from '../operations/trim.ts';
+import { IDLE } from '../report/phrases.ts';
 import { changeFiles } from './change-files.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 
@@ -7,7 +8,7 @@ export const run = ({ target, maxTokens, dryRun, json, redact }: Args<'trim'>): 
     { targets: [target], dryRun, json, redact },
     {
       run: (file, options) => trim(file, { ...options, maxTokens }),
-      idle: 'The session already fits the budget',
+      idle: IDLE.trim,
       needsOne: 'trim',
     },
   );

@@ -71,7 +71,7 @@ export async function fitToLimits(
   transcriptPath: string,
 ): Promise<Built> {
   const history = new Session(records.map((record, at) => Line.of(record, at + 1)));
-  const trim = trimStep({ maxTokens, transcriptFor: () => transcriptPath, made: artifacts.map(({ name }) => name) });
+  const trim = trimStep({ maxTokens, transcriptPath, made: artifacts.map(({ name }) => name) });
   const { session, repaired, remaining } = await mend(history, [trim, ...checkSteps({ ignore: ['picker'] })]);
   const fault = remaining.find(({ severity }) => severity !== 'note');
   if (fault) throw new Refusal(`the session would not resume (${fault.id}: ${fault.message}), so it was not written`);

@@ -1,7 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import { textBlock } from '../session/api-blocks.ts';
 import { asArray, asString, isObject, type JsonObject } from '../session/json.ts';
-import { decodeBase64, inspectMedia, mediaBlock } from '../session/media.ts';
+import { decodeBase64, inspectMedia, isPlainText, mediaBlock } from '../session/media.ts';
 import { fenced } from '../session/readable.ts';
 import { blocksOf } from './content.ts';
 import { type Chat, type FileEntry, type Message, present } from './schema.ts';
@@ -69,7 +68,7 @@ export function uploadBlock({ name, kind, bytes, uuid }: Upload, tally: Tally): 
       uuid ? 'missing from the input; `cdce grab` fetches files' : 'missing, since an account export holds no files',
     );
   const { type } = inspectMedia(bytes);
-  const isText = !type && isUtf8(bytes) && !bytes.includes(0);
+  const isText = !type && isPlainText(bytes);
   if (isText && (kind !== 'image' || bytes.includes('<svg'))) {
     tally.carried.attachments++;
     return attachmentBlock(name, bytes.toString());

@@ -161,4 +161,4 @@ function resultBlock(id: string, result: JsonObject | undefined): JsonObject {
   };
 }
 
-export const makesCalls = (part: Part) => part.content.some((block) => isCall({ type: String(block.type) }));
+export const makesCalls = (part: Part) => part.content.some(isCall);

@@ -1,5 +1,5 @@
 import type { Mended } from '../repair/engine.ts';
-import type { Line } from '../session/line.ts';
+import { type Line, sumBytes } from '../session/line.ts';
 import { sumTokens } from '../session/sent.ts';
 import { serialize, toBuffer } from '../session/serialize.ts';
 import type { Session } from '../session/session.ts';
@@ -17,7 +17,6 @@ export interface WriteOptions extends InputOptions {
 }
 
 const measure = (session: Session) => ({ messages: session.resumedMessages, tokens: sumTokens(session.resumed) });
-const bytesOf = ({ lines }: Session) => lines.reduce((sum, line) => sum + line.bytes, 0);
 
 /** Line numbers in the file as it is after the write. */
 function renumbering(session: Session) {
@@ -38,7 +37,7 @@ export async function deliver(
   const isChanged = mended.repaired.length > 0;
   const findings = toFindings(
     mended.remaining,
-    mended,
+    mended.session,
     isChanged && !options.dryRun ? renumbering(mended.session) : undefined,
   );
   const result: RepairResult = {
@@ -48,7 +47,7 @@ export async function deliver(
     changes: toChanges(mended),
     before: measure(session),
     after: measure(mended.session),
-    freedBytes: isChanged ? bytesOf(session) - bytesOf(mended.session) : 0,
+    freedBytes: isChanged ? sumBytes(session.lines) - sumBytes(mended.session.lines) : 0,
   };
   if (!file) result.output = toBuffer(mended.session);
   if (options.dryRun) return result;

@@ -1,11 +1,11 @@
 import { type CheckOptions, checkSteps, needsHistory } from '../checks/plan.ts';
-import { examine, type Mended } from '../repair/engine.ts';
+import { type Examined, examine } from '../repair/engine.ts';
 import { toFindings, verdictOf } from './findings.ts';
 import { type Input, type InputOptions, type Loaded, withSession } from './input.ts';
 import type { Diagnosis } from './results.ts';
 
-export function diagnosisOf({ session, subject }: Loaded, examined: Mended): Diagnosis {
-  const findings = toFindings([...examined.repaired, ...examined.remaining], examined);
+export function diagnosisOf({ session, subject }: Loaded, examined: Examined): Diagnosis {
+  const findings = toFindings(examined.found, examined.session);
   const messages = { sent: session.resumedMessages, total: examined.session.resumedMessages };
   return { ...subject, verdict: verdictOf(findings), findings, messages };
 }

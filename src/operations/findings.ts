@@ -1,6 +1,7 @@
 import type { Mended } from '../repair/engine.ts';
 import type { Found } from '../repair/step.ts';
 import type { Line } from '../session/line.ts';
+import type { Session } from '../session/session.ts';
 import { count, number } from '../session/words.ts';
 import type { Change, Finding, Verdict } from './results.ts';
 
@@ -15,7 +16,7 @@ const withCost = ({ message, forgets }: Found, total: number) =>
 
 export function toFindings(
   found: readonly Found[],
-  { session }: Mended,
+  session: Session,
   numberOf: Numbering = (line) => session.numberOf(line),
 ): Finding[] {
   const total = found.some((problem) => problem.forgets) ? session.resumedMessages : 0;

@@ -13,6 +13,6 @@ export const stripThinking = (input: Input, options: StripOptions = {}): Promise
   withSession(input, true, options, async (loaded) => {
     const stripped = await mend(loaded.session, [stripThinkingStep(options.flattenedOnly ?? false)]);
     // Other faults are reported, and left to `fix`.
-    const { repaired, remaining } = await examine(stripped.session, checkSteps({}));
-    return deliver(loaded, { ...stripped, remaining: [...repaired, ...remaining] }, 'strip-thinking', options);
+    const { found } = await examine(stripped.session, checkSteps({}));
+    return deliver(loaded, { ...stripped, remaining: found }, 'strip-thinking', options);
   });

@@ -5,7 +5,6 @@ import { checkSteps } from '../checks/plan.ts';
 import { examine, mend } from '../repair/engine.ts';
 import { assertBudget, SMALLEST_BUDGET, trimStep } from '../repair/trim.ts';
 import { DEFAULT_MAX_TOKENS } from '../session/limits.ts';
-import type { Line } from '../session/line.ts';
 import type { Session } from '../session/session.ts';
 import { shortId } from '../session/words.ts';
 import { companionDir, defaultConfigDir } from '../store/layout.ts';
@@ -33,26 +32,21 @@ export async function trim(file: string, options: TrimOptions = {}): Promise<Rep
     const examined = await examine(loaded.session, checkSteps({}));
     const maxTokens = options.maxTokens ?? defaultBudget(examined.session);
     if (examined.session.tokens <= maxTokens) {
-      const remaining = [...examined.repaired, ...examined.remaining];
-      return deliver(loaded, { session: loaded.session, repaired: [], remaining }, 'trim', options);
+      return deliver(loaded, { session: loaded.session, repaired: [], remaining: examined.found }, 'trim', options);
     }
 
     const folder = path.resolve(companionDir(file));
     const name = `transcript-${shortId(examined.session.leaf?.line.uuid ?? '').replace(/\W/g, '_')}.md`;
-    let history: readonly Line[] = [];
-    const transcriptFor = (lines: readonly Line[]) => {
-      history = lines;
-      return path.join(folder, name);
-    };
+    const transcriptPath = path.join(folder, name);
     // The chain is mended first, so that the digest covers it all; the other checks then see only the copied tail.
-    const mended = await mend(loaded.session, [trimStep({ maxTokens, transcriptFor }), ...checkSteps({})]);
+    const mended = await mend(loaded.session, [trimStep({ maxTokens, transcriptPath }), ...checkSteps({})]);
     if (options.dryRun) return deliver(loaded, mended, 'trim', options);
     assertNotOpen(file, options.configDir ?? defaultConfigDir());
-    await writeTranscript(folder, name, loaded.subject.title ?? 'Session', history);
+    await writeTranscript(folder, name, loaded.subject.title ?? 'Session', examined.session.sent);
     const result = await deliver(loaded, mended, 'trim', options).catch((error) => {
-      fs.rmSync(path.join(folder, name), { force: true });
+      fs.rmSync(transcriptPath, { force: true });
       throw error;
     });
-    return { ...result, remarks: [...(result.remarks ?? []), `The full transcript is in ${path.join(folder, name)}`] };
+    return { ...result, remarks: [...(result.remarks ?? []), `The full transcript is in ${transcriptPath}`] };
   });
 }

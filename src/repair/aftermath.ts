@@ -6,7 +6,7 @@ import { sumTokens } from '../session/sent.ts';
 import type { Session } from '../session/session.ts';
 import { count } from '../session/words.ts';
 import type { Draft } from './draft.ts';
-import { removing, type Step } from './step.ts';
+import { removingThinking, type Step } from './step.ts';
 
 /** The most that the system prompt and tool definitions are taken to add to a request. */
 const OVERHEAD_TOKENS = 30_000;
@@ -40,7 +40,7 @@ export const laterThinking = (before: Session): Step => ({
       severity: 'error',
       line: blocks[0]?.line,
       message: 'thinking from here on was signed for the conversation as it stood before this change',
-      repair: removing(blocks, `remove ${count(blocks.length, 'thinking block')}`),
+      repair: removingThinking(blocks),
     };
   },
 });

@@ -15,6 +15,9 @@ export interface Mended {
   remaining: Found[];
 }
 
+const foundBy = (step: Step, session: Session): Found[] =>
+  Array.from(step.find(session), (problem) => ({ ...problem, id: step.id }));
+
 async function repairAll(session: Session, step: Step, problems: Problem[]): Promise<Session> {
   const draft = new Draft(session);
   for (const { repair } of problems) await repair?.apply(draft);
@@ -33,9 +36,9 @@ async function converge(start: Session, steps: readonly Step[]): Promise<Mended>
     const remaining: Found[] = [];
     for (const step of steps) {
       const due: Found[] = [];
-      for (const problem of step.find(session)) {
+      for (const problem of foundBy(step, session)) {
         const isDue = problem.repair && (problem.severity !== 'note' || step.isRequested);
-        (isDue ? due : remaining).push({ ...problem, id: step.id });
+        (isDue ? due : remaining).push(problem);
       }
       if (due.length) session = await repairAll(session, step, due);
       for (const problem of due) repaired.push(problem);
@@ -45,17 +48,20 @@ async function converge(start: Session, steps: readonly Step[]): Promise<Mended>
   throw engineFault(`the repair "${repaired.at(-1)?.id}" does not settle`);
 }
 
-/** Everything wrong with a session. Structure is mended in memory first, so that a cut chain hides no other fault. */
-export async function examine(session: Session, steps: readonly Step[]): Promise<Mended> {
-  const mended = await converge(
-    session,
+export interface Examined {
+  /** With its structure mended in memory. */
+  session: Session;
+  found: Found[];
+}
+
+/** Everything wrong with a session. Structure is mended first, so that a cut chain hides no other fault. */
+export async function examine(start: Session, steps: readonly Step[]): Promise<Examined> {
+  const { session, repaired, remaining } = await converge(
+    start,
     steps.filter((step) => step.isStructural),
   );
-  for (const step of steps) {
-    if (!step.isStructural)
-      for (const problem of step.find(mended.session)) mended.remaining.push({ ...problem, id: step.id });
-  }
-  return mended;
+  const inContent = steps.flatMap((step) => (step.isStructural ? [] : foundBy(step, session)));
+  return { session, found: [...repaired, ...remaining, ...inContent] };
 }
 
 /** Repairs a session, then deals with what the repairs themselves would break. */
@@ -73,7 +79,7 @@ export async function mend(before: Session, steps: readonly Step[]): Promise<Men
 
   let { session } = content;
   for (const step of [laterThinking(before), shrunkUsage(structure.session)]) {
-    const problems = [...step.find(session)].map((problem) => ({ ...problem, id: step.id }));
+    const problems = foundBy(step, session);
     if (problems.length) session = await repairAll(session, step, problems);
     repaired.push(...problems);
   }

@@ -37,7 +37,7 @@ const clipText = (text: string, length: number) =>
     : `${text.slice(0, length / 2)}\n\n[… ${number(text.length - length)} characters left out here; the transcript has them all …]\n\n${text.slice(-length / 2)}`.toWellFormed();
 
 function clipBlock(block: unknown, length: number, keepMedia: boolean): unknown {
-  if (!isObject(block) || isThinking({ type: String(block.type) })) return block;
+  if (!isObject(block) || isThinking(block)) return block;
   if (asObject(block.source)?.type === 'base64')
     return keepMedia ? block : textBlock(`[${block.type} left out to fit]`);
   if (block.type === 'tool_result' && Array.isArray(block.content)) {
@@ -70,9 +70,7 @@ function clip(group: Group, room: number): Group {
 /** Too many blocks to shorten one by one still make one text that can be. */
 function asOneText(group: Group): Group {
   const blocks = group.flatMap((line) => contentOf(line.peek())).filter(isObject);
-  const text = blocks
-    .flatMap((block) => (isThinking({ type: String(block.type) }) ? [] : readableText(block)))
-    .join('\n\n');
+  const text = blocks.flatMap((block) => (isThinking(block) ? [] : readableText(block))).join('\n\n');
   return group.slice(0, 1).map((line) => withContent(line, () => [textBlock(text)]));
 }
 

@@ -1,8 +1,7 @@
-import { isUtf8 } from 'node:buffer';
 import { textBlock } from '../session/api-blocks.ts';
 import type { Block } from '../session/block.ts';
 import { asObject, asString } from '../session/json.ts';
-import { decodeBase64, mediaBlock } from '../session/media.ts';
+import { decodeBase64, isPlainText, mediaBlock } from '../session/media.ts';
 import { fenced } from '../session/readable.ts';
 import { type Draft, readBlock } from './draft.ts';
 import { scaleImage } from './scale-image.ts';
@@ -13,7 +12,7 @@ const bytesOf = (block: Block) => decodeBase64(asString(asObject(readBlock(block
 /** The last resort. Bytes that turn out to be text, such as an error page, stay readable. */
 export function replaceMedia(draft: Draft, block: Block, reason: string): void {
   const bytes = bytesOf(block);
-  const isText = !block.media?.type && bytes.length > 0 && isUtf8(bytes) && !bytes.includes(0);
+  const isText = !block.media?.type && isPlainText(bytes);
   const text = isText
     ? `[This ${block.type} was text:]\n${fenced(bytes.toString())}`
     : `[${block.type} removed: ${reason}]`;

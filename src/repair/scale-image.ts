@@ -1,5 +1,5 @@
 import { API, INPUT } from '../session/limits.ts';
-import { mediaBlock } from '../session/media.ts';
+import { base64Length, mediaBlock } from '../session/media.ts';
 import { Refusal } from '../session/refusal.ts';
 
 const SMALLEST_SIDE = 200;
@@ -41,7 +41,7 @@ export async function scaleImage(bytes: Buffer, maxBase64: number = API.imageBas
       ];
       for (const [type, encoder] of encoders) {
         const output = await encoder.toBuffer();
-        if (4 * Math.ceil(output.length / 3) <= maxBase64) return mediaBlock(type, output);
+        if (base64Length(output) <= maxBase64) return mediaBlock(type, output);
       }
     }
   } catch (error) {

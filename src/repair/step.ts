@@ -2,6 +2,7 @@ import type { Branch, Severity } from '../operations/results.ts';
 import type { Block } from '../session/block.ts';
 import type { Line } from '../session/line.ts';
 import type { Session } from '../session/session.ts';
+import { count } from '../session/words.ts';
 import type { BlockChange, Draft } from './draft.ts';
 
 export interface Repair {
@@ -49,3 +50,6 @@ export const removing = (blocks: readonly Block[], action: string): Repair => ({
     for (const block of blocks) draft.removeBlock(block);
   },
 });
+
+export const removingThinking = (blocks: readonly Block[]) =>
+  removing(blocks, `remove ${count(blocks.length, 'thinking block')}`);

@@ -2,7 +2,7 @@ import { isThinking, textBlock } from '../session/api-blocks.ts';
 import type { Block } from '../session/block.ts';
 import { count } from '../session/words.ts';
 import { readBlock } from './draft.ts';
-import { type Problem, removing, type Step } from './step.ts';
+import { type Problem, removingThinking, type Step } from './step.ts';
 
 /** Where the span that opens `text` closes, and what it holds. Tags in backticks are mentions. */
 function leadingSpan(text: string): { inside: string; rest: string } | undefined {
@@ -57,7 +57,7 @@ function* signed(blocks: Block[]): Generator<Problem> {
     severity: 'note',
     line: thinking[0]?.line,
     message: 'thinking is kept as blocks',
-    repair: removing(thinking, `remove ${count(thinking.length, 'thinking block')}`),
+    repair: removingThinking(thinking),
   };
 }
 

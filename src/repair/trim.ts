@@ -21,8 +21,8 @@ const WRITING_TOOLS = new Set(['Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
 
 export interface TrimOptions {
   maxTokens: number;
-  /** Called when the session is trimmed, with the history; says where its Markdown transcript will be. */
-  transcriptFor(history: readonly Line[]): string;
+  /** Where the caller puts the Markdown transcript of the history. */
+  transcriptPath: string;
   /** Artifacts by name. Without it, the files that the session wrote are listed. */
   made?: readonly string[];
 }
@@ -59,12 +59,12 @@ function appendCopies(draft: Draft, tail: readonly Line[], summary: JsonObject):
   return last;
 }
 
-function appendCompaction(draft: Draft, leaf: Line, { maxTokens, transcriptFor, made }: TrimOptions) {
+function appendCompaction(draft: Draft, leaf: Line, { maxTokens, transcriptPath, made }: TrimOptions) {
   const { session } = draft;
   const digest = digestOf({
     history: session.sent,
     made: made ?? writtenFiles(session),
-    transcriptPath: transcriptFor(session.sent),
+    transcriptPath,
     maxTokens: Math.min(maxTokens * DIGEST_SHARE, MOST_DIGEST_TOKENS),
   });
   const boundary = draft.newRecord(leaf, null, {

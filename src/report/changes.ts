@@ -4,6 +4,7 @@ import { count, number, size } from '../session/words.ts';
 import { type Namer, resumeCommandFor } from './commands.ts';
 import { advice, aligner, capped, findingRows, fixAdvice, heading, isFault, otherAdvice } from './findings.ts';
 import { inert } from './inert.ts';
+import { DRY_RUN } from './phrases.ts';
 
 /** A dry run shows every change; a real one, the first few of each kind. */
 export function changeRows(changes: readonly Change[], isDryRun: boolean): string[] {
@@ -26,23 +27,20 @@ export function effectOf({ before, after, freedBytes = 0 }: RepairResult, isDryR
 export function changeReport(result: RepairResult, name: Namer, isDryRun: boolean, idle: string): string[] {
   const { changes, findings, written, backup, remarks = [] } = result;
   const faults = findings.filter(isFault);
+  const shown = findings.filter((finding) => isFault(finding) || finding.next);
   const current = written && !backup ? { ...result, path: written, id: undefined } : result;
   const resume = !faults.length && backup ? resumeCommandFor(result) : undefined;
   return [
     heading(result),
     ...changeRows(changes, isDryRun),
-    ...findingRows(findings.filter((finding) => isFault(finding) || finding.next)),
+    ...findingRows(shown),
     '',
     changes.length ? effectOf(result, isDryRun) : `${idle}; the file was not touched.`,
     ...remarks.map(inert),
-    ...(isDryRun && changes.length ? ['This was a dry run: nothing was written.'] : []),
+    ...(isDryRun && changes.length ? [DRY_RUN] : []),
     ...(written && !backup ? [`Written to ${inert(written)}`] : []),
     ...(backup ? [advice('To take it back', `cdce undo ${name(result)}`)] : []),
-    ...otherAdvice(
-      { ...current, findings: findings.filter((finding) => isFault(finding) || finding.next) },
-      name,
-      true,
-    ),
+    ...otherAdvice({ ...current, findings: shown }, name, true),
     ...fixAdvice(faults, `cdce fix ${name(current)}`),
     ...(resume ? [advice('To resume', resume)] : []),
   ];

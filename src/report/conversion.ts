@@ -5,6 +5,7 @@ import { configDirOf, stemOf } from '../store/layout.ts';
 import { resumeCommand } from './commands.ts';
 import { advice } from './findings.ts';
 import { inert, shellWord } from './inert.ts';
+import { DRY_RUN } from './phrases.ts';
 
 const NOUNS: Record<keyof Carried, string> = {
   messages: 'message',
@@ -56,7 +57,7 @@ export function conversionReport(result: Conversion, isDryRun: boolean): string[
     ...(archive ? [row('archive', archive)] : []),
     row(isUnchanged ? 'unchanged' : isDryRun ? 'would be' : outcome, path),
     '',
-    isDryRun ? 'This was a dry run: nothing was written.' : advice('To resume', commandFor(result)),
+    isDryRun ? DRY_RUN : advice('To resume', commandFor(result)),
   ];
 }
 

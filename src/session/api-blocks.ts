@@ -40,8 +40,8 @@ interface Typed {
   type: string;
 }
 
-export const isThinking = ({ type }: Typed) => type === 'thinking' || type === 'redacted_thinking';
-export const isCall = ({ type }: Typed) => type === 'tool_use';
+export const isThinking = ({ type }: { type?: unknown }) => type === 'thinking' || type === 'redacted_thinking';
+export const isCall = ({ type }: { type?: unknown }) => type === 'tool_use';
 export const isResult = ({ type }: Typed) => type === 'tool_result';
 export const isServerCall = ({ type }: Typed) => type === 'server_tool_use' || type === 'mcp_tool_use';
 export const isServerResult = ({ type }: Typed) => type.endsWith('_tool_result');

@@ -1,7 +1,7 @@
 import { PERMITTED_KEYS } from './api-blocks.ts';
 import { asObject, asString, isObject, type JsonObject } from './json.ts';
 import type { Line } from './line.ts';
-import { decodeBase64, inspectMedia, type Media } from './media.ts';
+import { base64Length, decodeBase64, inspectMedia, type Media } from './media.ts';
 import { BLOCK_TOKENS, type Weight, weigh } from './tokens.ts';
 
 const NONE: readonly never[] = [];
@@ -103,7 +103,7 @@ export class Block implements Weight {
     if (source?.type !== 'base64') return weigh(value, this);
     const data = asString(source.data) ?? '';
     const bytes = decodeBase64(data);
-    const cleanBase64 = data.length === 4 * Math.ceil(bytes.length / 3) && !data.includes('-') && !data.includes('_');
+    const cleanBase64 = data.length === base64Length(bytes) && !data.includes('-') && !data.includes('_');
     this.media = { ...inspectMedia(bytes), label: source.media_type, cleanBase64 };
     this.blank = !bytes.length;
     this.length = data.length;

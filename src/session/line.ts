@@ -232,3 +232,5 @@ export class Line implements Weight {
 function hasCrashingDisplay(display: unknown): boolean {
   return isObject(display) && display.originalFile === null && typeof display.oldString === 'string';
 }
+
+export const sumBytes = (lines: readonly Line[]) => lines.reduce((sum, line) => sum + line.bytes, 0);

@@ -40,7 +40,7 @@ function* blockParts(block: JsonObject, save: MediaSaver | undefined): Generator
   if (save && source?.type === 'base64') {
     const address = save(asString(source.media_type) ?? '', asString(source.data) ?? '');
     yield block.type === 'image' ? `![image](${address})` : `[document](${address})`;
-  } else if (!isThinking({ type: String(block.type) })) {
+  } else if (!isThinking(block)) {
     yield inertMarkdown(readableText(block));
     if (save)
       for (const item of asArray(block.content))

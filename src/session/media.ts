@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { crc32 } from 'node:zlib';
 import { imageMeta } from 'image-meta';
 import { imageTokens, PDF_PAGE_TOKENS } from './tokens.ts';
@@ -84,3 +85,7 @@ export const mediaBlock = (type: string, bytes: Buffer) => ({
 
 export const extensionOf = (type: string | undefined) =>
   type === PDF ? 'pdf' : (Object.entries(IMAGE_FORMATS).find(([, format]) => format.type === type)?.[0] ?? 'bin');
+
+export const base64Length = (bytes: Buffer) => 4 * Math.ceil(bytes.length / 3);
+
+export const isPlainText = (bytes: Buffer) => bytes.length > 0 && isUtf8(bytes) && !bytes.includes(0);

@@ -28,6 +28,7 @@ export class Session {
   #exchanges: Exchange[] | undefined;
   #blocks: Block[] | undefined;
   #tokens: number | undefined;
+  #resumed: readonly Line[] | undefined;
   #imported: ReadonlySet<Line> | undefined;
 
   constructor(
@@ -117,6 +118,7 @@ export class Session {
 
   /** What the client sends today, with what it reaches by guessing at lost parents. */
   get resumed(): readonly Line[] {
+    if (this.#resumed) return this.#resumed;
     if (!this.path[0]?.line.parent || this.path[0].line.isBoundary) return this.sent;
     const bridge = timeBridge(this.nodes);
     const taken = new Set<Node>();
@@ -124,7 +126,8 @@ export class Session {
       taken.add(node);
       return node.parent ?? (node.line.parent ? bridge(node, (other) => taken.has(other)) : undefined);
     });
-    return sentAlong(path, this.nodes).map((node) => node.line);
+    this.#resumed = sentAlong(path, this.nodes).map((node) => node.line);
+    return this.#resumed;
   }
 
   get resumedMessages(): number {

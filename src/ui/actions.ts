@@ -2,6 +2,7 @@ import { repair } from '../operations/repair.ts';
 import type { RepairResult } from '../operations/results.ts';
 import { stripThinking } from '../operations/strip-thinking.ts';
 import { trim } from '../operations/trim.ts';
+import { IDLE } from '../report/phrases.ts';
 
 /** Something that changes a session. It is always previewed as a dry run first. */
 export interface Action {
@@ -12,9 +13,9 @@ export interface Action {
 }
 
 export const ACTIONS: Readonly<Record<string, Action>> = {
-  f: { name: 'Repair', idle: 'Nothing to repair.', run: repair },
-  s: { name: 'Strip thinking', idle: 'No thinking to remove.', run: stripThinking },
-  t: { name: 'Trim', idle: 'The session already fits the budget.', run: trim },
+  f: { name: 'Repair', idle: `${IDLE.fix}.`, run: repair },
+  s: { name: 'Strip thinking', idle: `${IDLE.stripThinking}.`, run: stripThinking },
+  t: { name: 'Trim', idle: `${IDLE.trim}.`, run: trim },
 };
 
 export const choosingBranch = (leaf: string): Action => ({
