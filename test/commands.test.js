@@ -103,6 +103,12 @@ describe('targets', () => {
     expect(cdce(['doctor', '--all']).stdout).not.toContain('cleanup');
   });
 
+  test("a session's own logs are passed over, but a folder above the target may have any name", () => {
+    const file = write(home('memory/sessions/a.jsonl'), brokenSession().bytes);
+    write(home('memory/sessions/a/tool-results/log.jsonl'), '{"level":"info"}\n');
+    expect(cdceJson(['doctor', home('memory/sessions')]).files.map((report) => report.path)).toEqual([file]);
+  });
+
   test('odd file names work, after -- too', () => {
     for (const name of ['-x.jsonl', '007', "it's 庭.jsonl"]) {
       write(home(name), brokenSession().bytes);

@@ -43,12 +43,13 @@ export function walk(
 }
 
 /** The client keeps other JSONL near its sessions: the prompt history, and logs in a session's own folder. */
-const isSessionFile = (file: string) =>
-  file.endsWith('.jsonl') &&
-  path.basename(file) !== 'history.jsonl' &&
-  (isAgentFile(file) || !/[\\/](subagents|tool-results|memory)[\\/]/.test(file));
+const isSessionFile = (relative: string) =>
+  relative.endsWith('.jsonl') &&
+  path.basename(relative) !== 'history.jsonl' &&
+  (isAgentFile(relative) || !/(^|[\\/])(subagents|tool-results|memory)[\\/]/.test(relative));
 
-export const sessionFilesIn = (folder: string) => (fs.existsSync(folder) ? walk(folder, isSessionFile) : []);
+export const sessionFilesIn = (folder: string) =>
+  fs.existsSync(folder) ? walk(folder, (file) => isSessionFile(path.relative(folder, file))) : [];
 
 export const allSessionFiles = (configDir: string) => sessionFilesIn(projectsDir(configDir));
 
