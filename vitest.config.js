@@ -14,7 +14,7 @@ const project = (name, include, more) => ({
 export default defineConfig({
   test: {
     projects: [
-      project('offline', ['test/*.test.js']),
+      project('offline', ['test/**/*.test.js'], { exclude: ['test/{client,browser,install}/**'] }),
       project('client', ['test/client/*.test.js'], { globalSetup: ['test/client/install-clients.js'] }),
       project('browser', ['test/browser/*.test.js']),
       project('install', ['test/install/*.test.js'], { testTimeout: 600_000 }),

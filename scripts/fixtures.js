@@ -3,8 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { convert, diagnose, repair } from '../dist/index.js';
-import { ENDINGS } from '../test/support/endings.js';
-import { FAULTS, HEALTHY } from '../test/support/faults.js';
+import { ENDINGS, FAULTS, HEALTHY } from '../test/support/cases/index.js';
 import { linesChanged, SessionBuilder, tagsIn, thought } from '../test/support/session-builder.js';
 
 const root = path.join(import.meta.dirname, '..');

@@ -1,12 +1,10 @@
+import type { Diagnosis, RepairResult } from './api.ts';
 import type { ConvertOptions } from './convert/options.ts';
 import type { Conversion } from './convert/results.ts';
 import { diagnose as diagnoseInput } from './operations/diagnose.ts';
-import type { Diagnosis, RepairResult } from './operations/results.ts';
 import { Refusal } from './session/refusal.ts';
 import { codeOf, describeFailure } from './store/failure.ts';
 
-export type { ConvertOptions } from './convert/options.ts';
-export type { Carried, Conversion, LeftOut, Outcome } from './convert/results.ts';
 export type {
   Branch,
   Change,
@@ -16,7 +14,9 @@ export type {
   RepairResult,
   Severity,
   Verdict,
-} from './operations/results.ts';
+} from './api.ts';
+export type { ConvertOptions } from './convert/options.ts';
+export type { Carried, Conversion, LeftOut, Outcome } from './convert/results.ts';
 export { Refusal };
 
 /** A file's path, or its bytes. Bytes in give bytes out, under `output`, and no file is written. */
@@ -60,8 +60,7 @@ export const diagnose = (input: Input, options: DiagnoseOptions = {}): Promise<D
 export const repair = (
   input: Input,
   options: DiagnoseOptions & WriteOptions & { leaf?: string } = {},
-): Promise<RepairResult> =>
-  refusing(input, async () => (await import('./operations/repair.ts')).repair(input, options));
+): Promise<RepairResult> => refusing(input, async () => (await import('./operations/fix.ts')).repair(input, options));
 
 /** Removes flattened and signed thinking. */
 export const stripThinking = (

@@ -1,6 +1,7 @@
-import type { Problem, Repair } from '../repair/step.ts';
-import type { Line } from '../session/line.ts';
-import type { Session } from '../session/session.ts';
+import type { Problem, Repair } from '../engine/step.ts';
+import type { Filing } from '../session/file/filing.ts';
+import type { Line } from '../session/record/line.ts';
+import type { Session } from '../session/resume/session.ts';
 
 export const PHASES = ['lines', 'records', 'chain', 'conversation', 'metadata'] as const;
 export type Phase = (typeof PHASES)[number];
@@ -19,16 +20,9 @@ export interface Topic {
   mayCause?: RegExp;
 }
 
-/** What is known of a session's file, where it lies in a config folder. */
-export interface Placement {
-  id: string;
-  /** Until the client's cleanup deletes it. */
-  daysLeft: number;
-}
-
 export interface Context {
   strict: boolean;
-  placement: Placement | undefined;
+  filing: Filing | undefined;
   /** The API error that the session ends on, if it points to this check. */
   recorded: { line: Line; text: string } | undefined;
   /** The first line at which each check so far found a fault. */

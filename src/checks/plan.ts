@@ -1,8 +1,9 @@
-import type { Step } from '../repair/step.ts';
-import type { Line } from '../session/line.ts';
+import type { Step } from '../engine/step.ts';
+import type { Filing } from '../session/file/filing.ts';
+import type { Line } from '../session/record/line.ts';
 import { Refusal } from '../session/refusal.ts';
-import type { Session } from '../session/session.ts';
-import { type Check, type Context, PHASES, type Placement } from './check.ts';
+import type { Session } from '../session/resume/session.ts';
+import { type Check, type Context, PHASES } from './check.ts';
 import { CHECKS } from './registry.ts';
 import { normalizeError, topicsOf } from './topics.ts';
 
@@ -30,7 +31,7 @@ function recordedFor({ errors }: Check, session: Session): Context['recorded'] {
 }
 
 /** The chosen checks as steps for the engine, for one file. */
-export function checkSteps(options: CheckOptions, placement?: Placement): Step[] {
+export function checkSteps(options: CheckOptions, filing?: Filing): Step[] {
   const strict = options.strict ?? false;
   const faults = new Map<string, Line | undefined>();
   return selectChecks(options).map((check) => ({
@@ -39,7 +40,7 @@ export function checkSteps(options: CheckOptions, placement?: Placement): Step[]
     isRequested: options.only?.includes(check.id) ?? false,
     find(session) {
       const problems = [
-        ...check.find(session, { strict, placement, faults, topicsOf, recorded: recordedFor(check, session) }),
+        ...check.find(session, { strict, filing, faults, topicsOf, recorded: recordedFor(check, session) }),
       ];
       const fault = problems.find((problem) => problem.severity !== 'note');
       if (fault) faults.set(check.id, fault.line);

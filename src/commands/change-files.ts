@@ -1,14 +1,14 @@
+import type { Diagnosis, RepairResult } from '../api.ts';
 import type { WriteOptions } from '../operations/deliver.ts';
-import type { Diagnosis, RepairResult } from '../operations/results.ts';
 import { changeReport } from '../report/changes.ts';
 import { namer } from '../report/commands.ts';
 import { toJson } from '../report/json.ts';
 import { print } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
-import { count, number } from '../session/words.ts';
+import { count, number } from '../session/text/words.ts';
 import { allSessionFiles } from '../store/find.ts';
 import { defaultConfigDir } from '../store/layout.ts';
-import { placer } from '../store/retention.ts';
+import { filingReader } from '../store/retention.ts';
 import { resolveOne, resolveTargets } from '../store/targets.ts';
 import type { ExitStatus } from './definitions.ts';
 import { runOver, statusOf } from './run-over.ts';
@@ -49,7 +49,7 @@ const ran = (result: Diagnosis): result is RepairResult => 'changes' in result;
 export async function changeFiles(args: ChangeArgs, job: Job): Promise<ExitStatus> {
   const configDir = defaultConfigDir();
   const { dryRun = false, out } = args;
-  const options = { configDir, dryRun, out, place: placer(configDir) };
+  const options = { configDir, dryRun, out, readFiling: filingReader(configDir) };
   const results = await runOver(
     filesFor(args, job, configDir),
     'Working',

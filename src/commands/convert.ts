@@ -12,7 +12,7 @@ import { toJson } from '../report/json.ts';
 import { DRY_RUN } from '../report/phrases.ts';
 import { complain, print, progressBar } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
-import { count, hasWords, preview } from '../session/words.ts';
+import { count, hasWords, preview } from '../session/text/words.ts';
 import { describeFailure } from '../store/failure.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 

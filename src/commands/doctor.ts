@@ -9,7 +9,7 @@ import { print, tell } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
 import { allSessionFiles, sessionFilesIn } from '../store/find.ts';
 import { defaultConfigDir, projectDir, projectsDir } from '../store/layout.ts';
-import { placer } from '../store/retention.ts';
+import { filingReader } from '../store/retention.ts';
 import { resolveTargets } from '../store/targets.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 import { runOver, statusOf } from './run-over.ts';
@@ -31,11 +31,11 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
   selectChecks(args);
   const configDir = defaultConfigDir();
   const files = filesFor(args, configDir);
-  const place = placer(configDir);
+  const readFiling = filingReader(configDir);
   const reports = await runOver(
     files,
     'Checking',
-    (file) => diagnose(file, { strict, only, ignore, place }),
+    (file) => diagnose(file, { strict, only, ignore, readFiling }),
     args.redact,
   );
 

@@ -1,5 +1,5 @@
 import { selectChecks } from '../checks/plan.ts';
-import { repair } from '../operations/repair.ts';
+import { repair } from '../operations/fix.ts';
 import { IDLE } from '../report/phrases.ts';
 import { changeFiles } from './change-files.ts';
 import type { Args, ExitStatus } from './definitions.ts';

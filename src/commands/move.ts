@@ -7,7 +7,7 @@ import { toJson } from '../report/json.ts';
 import { DRY_RUN } from '../report/phrases.ts';
 import { print } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
-import { count, preview } from '../session/words.ts';
+import { count, preview } from '../session/text/words.ts';
 import { defaultConfigDir, isAgentFile, realPath } from '../store/layout.ts';
 import { resolveTargets } from '../store/targets.ts';
 import type { Args, ExitStatus } from './definitions.ts';

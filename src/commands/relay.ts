@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { startRelay } from '../grab/relay.ts';
 import { inert } from '../report/inert.ts';
 import { complain, print, tell } from '../report/terminal.ts';
-import { size } from '../session/words.ts';
+import { size } from '../session/text/words.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 
 export const interrupted = () => Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));

@@ -1,5 +1,5 @@
+import type { Diagnosis } from '../api.ts';
 import { failedOn } from '../operations/failed.ts';
-import type { Diagnosis } from '../operations/results.ts';
 import { redact } from '../report/json.ts';
 import { complain, progressBar } from '../report/terminal.ts';
 import type { ExitStatus } from './definitions.ts';

@@ -4,7 +4,7 @@ import { inert } from '../report/inert.ts';
 import { toJson } from '../report/json.ts';
 import { print } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
-import { count, size } from '../session/words.ts';
+import { count, size } from '../session/text/words.ts';
 import { backedUpFiles, backupsOf, bytesOf, prune } from '../store/backups.ts';
 import { defaultConfigDir, realPath } from '../store/layout.ts';
 import { resolveOne } from '../store/targets.ts';

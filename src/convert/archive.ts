@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import type { Line } from '../session/line.ts';
-import { extensionOf, inspectMedia } from '../session/media.ts';
+import type { Line } from '../session/record/line.ts';
+import { extensionOf, inspectMedia } from '../session/record/media.ts';
 import { ifExists } from '../store/failure.ts';
 import { safeName, writeInside } from '../store/inside.ts';
 import { writeTranscript } from '../store/transcript.ts';

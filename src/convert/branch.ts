@@ -1,4 +1,4 @@
-import { timeOf } from '../session/dates.ts';
+import { timeOf } from '../session/record/dates.ts';
 import { Refusal } from '../session/refusal.ts';
 import type { Chat, Message } from './schema.ts';
 

@@ -1,11 +1,11 @@
 import { checkSteps } from '../checks/plan.ts';
-import { mend } from '../repair/engine.ts';
-import { trimStep } from '../repair/trim.ts';
+import { trimEdit } from '../edits/trim/trim.ts';
+import { revise } from '../engine/rounds.ts';
 import type { JsonObject } from '../session/json.ts';
-import { Line } from '../session/line.ts';
+import { Line } from '../session/record/line.ts';
 import { Refusal } from '../session/refusal.ts';
-import { Session } from '../session/session.ts';
-import { preview } from '../session/words.ts';
+import { Session } from '../session/resume/session.ts';
+import { preview } from '../session/text/words.ts';
 import { type Artifact, replayArtifacts } from './artifacts.ts';
 import { type ChosenBranch, chooseBranch, inOrder } from './branch.ts';
 import { isHollow, wordsOf } from './content.ts';
@@ -71,8 +71,8 @@ export async function fitToLimits(
   transcriptPath: string,
 ): Promise<Built> {
   const history = new Session(records.map((record, at) => Line.of(record, at + 1)));
-  const trim = trimStep({ maxTokens, transcriptPath, made: artifacts.map(({ name }) => name) });
-  const { session, repaired, remaining } = await mend(history, [trim, ...checkSteps({ ignore: ['picker'] })]);
+  const trim = trimEdit({ maxTokens, transcriptPath, made: artifacts.map(({ name }) => name) });
+  const { session, repaired, remaining } = await revise(history, checkSteps({ ignore: ['picker'] }), [trim]);
   const fault = remaining.find(({ severity }) => severity !== 'note');
   if (fault) throw new Refusal(`the session would not resume (${fault.id}: ${fault.message}), so it was not written`);
   const adjusted = [...repaired.filter(({ id }) => id !== trim.id), ...remaining.filter(({ id }) => id === 'images')];

@@ -1,5 +1,5 @@
-import { PRIVATE_TYPES, textBlock } from '../session/api-blocks.ts';
 import { asString, type JsonObject } from '../session/json.ts';
+import { PRIVATE_TYPES, textBlock } from '../session/record/api-blocks.ts';
 import { type Message, present } from './schema.ts';
 
 /** What an export's `text` holds in place of each tool block. */

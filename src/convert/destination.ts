@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { assertBudget } from '../repair/trim.ts';
-import { deriveUuid, isUuid } from '../session/ids.ts';
+import { assertBudget } from '../edits/trim/trim.ts';
 import { DEFAULT_MAX_TOKENS } from '../session/limits.ts';
+import { deriveUuid, isUuid } from '../session/record/ids.ts';
 import { Refusal } from '../session/refusal.ts';
 import { companionDir, defaultConfigDir, projectDir, realPath } from '../store/layout.ts';
 import { currentGitBranch } from './git-branch.ts';

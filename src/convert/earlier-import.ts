@@ -1,10 +1,10 @@
+import { loadSession } from '../session/file/load.ts';
+import type { Source } from '../session/file/source.ts';
 import { asObject, asString, type JsonObject } from '../session/json.ts';
-import { Flaw, type Line } from '../session/line.ts';
-import { loadSession } from '../session/load.ts';
-import { contentOf, ORIGIN_KEY, setContent } from '../session/record.ts';
+import { Flaw, type Line } from '../session/record/line.ts';
+import { contentOf, ORIGIN_KEY, setContent } from '../session/record/record.ts';
 import { Refusal } from '../session/refusal.ts';
-import type { Session } from '../session/session.ts';
-import type { Source } from '../session/source.ts';
+import type { Session } from '../session/resume/session.ts';
 import type { Stamp } from './records.ts';
 import type { Chat } from './schema.ts';
 

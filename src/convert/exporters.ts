@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from '../session/json.ts';
-import { fenced } from '../session/readable.ts';
+import { fenced } from '../session/text/readable.ts';
 
 /** A scraped paragraph, list or table, whose parts nest under `data`. */
 function scrapedText(part: unknown): string {

@@ -1,7 +1,7 @@
-import { textBlock } from '../session/api-blocks.ts';
 import { asArray, asString, isObject, type JsonObject } from '../session/json.ts';
-import { decodeBase64, inspectMedia, isPlainText, mediaBlock } from '../session/media.ts';
-import { fenced } from '../session/readable.ts';
+import { textBlock } from '../session/record/api-blocks.ts';
+import { decodeBase64, inspectMedia, isPlainText, mediaBlock } from '../session/record/media.ts';
+import { fenced } from '../session/text/readable.ts';
 import { blocksOf } from './content.ts';
 import { type Chat, type FileEntry, type Message, present } from './schema.ts';
 import type { Tally } from './tally.ts';

@@ -1,6 +1,6 @@
-import { transcriptOf } from '../session/markdown.ts';
-import { toBuffer } from '../session/serialize.ts';
-import { preview } from '../session/words.ts';
+import { toBuffer } from '../session/file/serialize.ts';
+import { transcriptOf } from '../session/text/markdown.ts';
+import { preview } from '../session/text/words.ts';
 import { writeArchive } from './archive.ts';
 import { prepare } from './build.ts';
 import { wordsOf } from './content.ts';

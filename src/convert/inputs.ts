@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { readRange } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
-import { readRange } from '../session/source.ts';
 import { writeAtomic } from '../store/atomic.ts';
 import { describeFailure } from '../store/failure.ts';
 import { walk } from '../store/find.ts';

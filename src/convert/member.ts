@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { chunksOf } from '../session/file/source.ts';
 import { INPUT, MIB } from '../session/limits.ts';
 import { Refusal } from '../session/refusal.ts';
-import { chunksOf } from '../session/source.ts';
 import { OpenFile } from '../store/open-file.ts';
 
 /** A file in a folder or in a zip. */

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { deriveSlug } from '../session/ids.ts';
+import { serialize } from '../session/file/serialize.ts';
+import { deriveSlug } from '../session/record/ids.ts';
 import { Refusal } from '../session/refusal.ts';
-import { serialize } from '../session/serialize.ts';
-import { Session } from '../session/session.ts';
-import { count } from '../session/words.ts';
+import { Session } from '../session/resume/session.ts';
+import { count } from '../session/text/words.ts';
 import { assertNotOpen } from '../store/open-clients.ts';
 import { type OpenFile, withFile } from '../store/open-file.ts';
 import { writeTranscript } from '../store/transcript.ts';

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { timeOf } from '../session/dates.ts';
 import { isObject, tryParse } from '../session/json.ts';
+import { timeOf } from '../session/record/dates.ts';
 import { Refusal } from '../session/refusal.ts';
-import { preview } from '../session/words.ts';
+import { preview } from '../session/text/words.ts';
 import { isShell, titleOf } from './build.ts';
 import type { FileFinder } from './files.ts';
 import type { ChatSummary } from './results.ts';

@@ -1,8 +1,8 @@
-import { textBlock } from '../session/api-blocks.ts';
-import { timeOf } from '../session/dates.ts';
-import { apiId, deriveUuid } from '../session/ids.ts';
 import type { JsonObject } from '../session/json.ts';
-import { ORIGIN_KEY, usageOf } from '../session/record.ts';
+import { textBlock } from '../session/record/api-blocks.ts';
+import { timeOf } from '../session/record/dates.ts';
+import { apiId, deriveUuid } from '../session/record/ids.ts';
+import { ORIGIN_KEY, usageOf } from '../session/record/record.ts';
 import { makesCalls, type Part } from './render.ts';
 import type { Chat, Message } from './schema.ts';
 

@@ -1,7 +1,7 @@
-import { isCall, TOOL_ID, textBlock } from '../session/api-blocks.ts';
-import { apiId, deriveUuid } from '../session/ids.ts';
 import { asArray, asObject, asString, type JsonObject } from '../session/json.ts';
-import { callText, citationsAsLinks, plainText, resultText } from '../session/readable.ts';
+import { isCall, TOOL_ID, textBlock } from '../session/record/api-blocks.ts';
+import { apiId, deriveUuid } from '../session/record/ids.ts';
+import { callText, citationsAsLinks, plainText, resultText } from '../session/text/readable.ts';
 import { blocksOf, isPrivate, pairTools } from './content.ts';
 import { attachmentBlock, type Upload, uploadBlock } from './files.ts';
 import { type Message, present } from './schema.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { deriveUuid, isUuid } from '../session/ids.ts';
 import { isObject, type JsonObject } from '../session/json.ts';
+import { deriveUuid, isUuid } from '../session/record/ids.ts';
 import { Refusal } from '../session/refusal.ts';
 import { unwrap } from './exporters.ts';
 

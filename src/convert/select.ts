@@ -1,5 +1,5 @@
 import { Refusal } from '../session/refusal.ts';
-import { count, hasWords, preview } from '../session/words.ts';
+import { count, hasWords, preview } from '../session/text/words.ts';
 import type { Entry } from './inputs.ts';
 import type { ChatSummary } from './results.ts';
 

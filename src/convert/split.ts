@@ -1,5 +1,5 @@
+import { Nesting } from '../session/file/nesting.ts';
 import { INPUT, MIB } from '../session/limits.ts';
-import { Nesting } from '../session/nesting.ts';
 import { Refusal } from '../session/refusal.ts';
 
 /** One top-level value of a JSON stream, or one element of its top-level array. */

@@ -1,14 +1,14 @@
-import type { Mended } from '../repair/engine.ts';
-import { type Line, sumBytes } from '../session/line.ts';
-import { sumTokens } from '../session/sent.ts';
-import { serialize, toBuffer } from '../session/serialize.ts';
-import type { Session } from '../session/session.ts';
-import { count } from '../session/words.ts';
+import type { RepairResult } from '../api.ts';
+import type { Revision } from '../engine/rounds.ts';
+import { serialize, toBuffer } from '../session/file/serialize.ts';
+import { type Line, sumBytes } from '../session/record/line.ts';
+import { sumTokens } from '../session/resume/sent.ts';
+import type { Session } from '../session/resume/session.ts';
+import { count } from '../session/text/words.ts';
 import { defaultConfigDir, realPath } from '../store/layout.ts';
 import { replaceSession, writeNew } from '../store/write.ts';
 import { toChanges, toFindings, verdictOf } from './findings.ts';
 import type { InputOptions, Loaded } from './input.ts';
-import type { RepairResult } from './results.ts';
 
 export interface WriteOptions extends InputOptions {
   dryRun?: boolean | undefined;
@@ -30,36 +30,36 @@ function renumbering(session: Session) {
 /** Puts the engine's result where it was asked for, and reports on it. */
 export async function deliver(
   { session, subject, file }: Loaded,
-  mended: Mended,
+  revised: Revision,
   command: string,
   options: WriteOptions,
 ): Promise<RepairResult> {
-  const isChanged = mended.repaired.length > 0;
+  const isChanged = revised.repaired.length > 0;
   const findings = toFindings(
-    mended.remaining,
-    mended.session,
-    isChanged && !options.dryRun ? renumbering(mended.session) : undefined,
+    revised.remaining,
+    revised.session,
+    isChanged && !options.dryRun ? renumbering(revised.session) : undefined,
   );
   const result: RepairResult = {
     ...subject,
     verdict: verdictOf(findings),
     findings,
-    changes: toChanges(mended),
+    changes: toChanges(revised),
     before: measure(session),
-    after: measure(mended.session),
-    freedBytes: isChanged ? sumBytes(session.lines) - sumBytes(mended.session.lines) : 0,
+    after: measure(revised.session),
+    freedBytes: isChanged ? sumBytes(session.lines) - sumBytes(revised.session.lines) : 0,
   };
-  if (!file) result.output = toBuffer(mended.session);
+  if (!file) result.output = toBuffer(revised.session);
   if (options.dryRun) return result;
 
   if (options.out && !(file && realPath(options.out) === realPath(file.path))) {
-    await writeNew(options.out, serialize(mended.session));
+    await writeNew(options.out, serialize(revised.session));
     return { ...result, written: options.out };
   }
   if (!file || !isChanged) return result;
   const backup = await replaceSession(
     file,
-    serialize(mended.session),
+    serialize(revised.session),
     command,
     options.configDir ?? defaultConfigDir(),
   );

@@ -1,8 +1,8 @@
+import type { Diagnosis } from '../api.ts';
 import { type CheckOptions, checkSteps, needsHistory } from '../checks/plan.ts';
-import { type Examined, examine } from '../repair/engine.ts';
+import { type Examined, examine } from '../engine/rounds.ts';
 import { toFindings, verdictOf } from './findings.ts';
 import { type Input, type InputOptions, type Loaded, withSession } from './input.ts';
-import type { Diagnosis } from './results.ts';
 
 export function diagnosisOf({ session, subject }: Loaded, examined: Examined): Diagnosis {
   const findings = toFindings(examined.found, examined.session);
@@ -12,5 +12,5 @@ export function diagnosisOf({ session, subject }: Loaded, examined: Examined): D
 
 export const diagnose = (input: Input, options: CheckOptions & InputOptions = {}): Promise<Diagnosis> =>
   withSession(input, needsHistory(options), options, async (loaded) =>
-    diagnosisOf(loaded, await examine(loaded.session, checkSteps(options, loaded.placement))),
+    diagnosisOf(loaded, await examine(loaded.session, checkSteps(options, loaded.filing))),
   );

@@ -1,6 +1,6 @@
+import type { Diagnosis } from '../api.ts';
 import { describeFailure } from '../store/failure.ts';
 import { ownerByPath, stemOf } from '../store/layout.ts';
-import type { Diagnosis } from './results.ts';
 
 /** The report on a file that could not be read or written. */
 export const failedOn = (path: string, error: unknown): Diagnosis => ({

@@ -1,9 +1,9 @@
-import type { Mended } from '../repair/engine.ts';
-import type { Found } from '../repair/step.ts';
-import type { Line } from '../session/line.ts';
-import type { Session } from '../session/session.ts';
-import { count, number } from '../session/words.ts';
-import type { Change, Finding, Verdict } from './results.ts';
+import type { Change, Finding, Verdict } from '../api.ts';
+import type { Revision } from '../engine/rounds.ts';
+import type { Found } from '../engine/step.ts';
+import type { Line } from '../session/record/line.ts';
+import type { Session } from '../session/resume/session.ts';
+import { count, number } from '../session/text/words.ts';
 
 type Numbering = (line: Line) => number;
 
@@ -41,7 +41,7 @@ export function toFindings(
 }
 
 /** In the order of repair, with the line numbers of the file as it was. */
-export const toChanges = ({ repaired, session }: Mended): Change[] =>
+export const toChanges = ({ repaired, session }: Revision): Change[] =>
   repaired.map(({ id, line, message, repair }) => ({
     check: id,
     line: line ? session.numberOf(line) : null,

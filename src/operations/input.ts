@@ -1,13 +1,13 @@
-import type { Placement } from '../checks/check.ts';
-import { loadSession } from '../session/load.ts';
+import type { Subject } from '../api.ts';
+import type { Filing } from '../session/file/filing.ts';
+import { loadSession } from '../session/file/load.ts';
+import { bufferSource } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
-import type { Session } from '../session/session.ts';
-import { bufferSource } from '../session/source.ts';
-import { labelOf } from '../session/title.ts';
+import type { Session } from '../session/resume/session.ts';
+import { labelOf } from '../session/resume/title.ts';
 import { defaultConfigDir, isAgentFile, isInProjectFolder, ownerByPath, stemOf } from '../store/layout.ts';
 import { type OpenFile, withFile } from '../store/open-file.ts';
-import { type Placer, placer } from '../store/retention.ts';
-import type { Subject } from './results.ts';
+import { type FilingReader, filingReader } from '../store/retention.ts';
 
 /** A session file's path, or its bytes. */
 export type Input = string | Uint8Array;
@@ -15,14 +15,14 @@ export type Input = string | Uint8Array;
 export interface InputOptions {
   configDir?: string | undefined;
   /** Shared by the files of one run. */
-  place?: Placer | undefined;
+  readFiling?: FilingReader | undefined;
 }
 
 export interface Loaded {
   session: Session;
   subject: Subject;
   file?: OpenFile;
-  placement?: Placement | undefined;
+  filing?: Filing | undefined;
 }
 
 function subjectOf(session: Session, { path, size, stats }: OpenFile): Subject {
@@ -60,7 +60,7 @@ export async function withSession<T>(
     const session = loadSession(file, whole);
     // The client leaves empty files in its project folders.
     if (!isInProjectFolder(input)) refuseEmpty(session);
-    const place = options.place ?? placer(options.configDir ?? defaultConfigDir());
-    return use({ session, subject: subjectOf(session, file), file, placement: await place(file) });
+    const readFiling = options.readFiling ?? filingReader(options.configDir ?? defaultConfigDir());
+    return use({ session, subject: subjectOf(session, file), file, filing: await readFiling(file) });
   });
 }

@@ -1,12 +1,12 @@
+import type { Diagnosis } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
-import { examine } from '../repair/engine.ts';
-import { isThinking } from '../session/api-blocks.ts';
-import type { Block } from '../session/block.ts';
-import { branchesOf } from '../session/branches.ts';
-import type { Session } from '../session/session.ts';
+import { examine } from '../engine/rounds.ts';
+import { isThinking } from '../session/record/api-blocks.ts';
+import type { Block } from '../session/record/block.ts';
+import { branchesOf } from '../session/resume/branches.ts';
+import type { Session } from '../session/resume/session.ts';
 import { diagnosisOf } from './diagnose.ts';
 import { type InputOptions, withSession } from './input.ts';
-import type { Diagnosis } from './results.ts';
 
 export type Share = 'prompts' | 'replies' | 'tools' | 'thinking' | 'images';
 
@@ -43,27 +43,27 @@ function contextOf({ blocks, sent }: Session): Record<Share, number> {
   return context;
 }
 
-function shapeOf(session: Session, mended: Session): Shape {
-  const { path } = mended;
+function shapeOf(session: Session, revised: Session): Shape {
+  const { path } = revised;
   const placeOf = (at: number) => at / Math.max(1, path.length - 1);
   const places = new Map(path.map((node, at) => [node, placeOf(at)]));
   const sentToday = new Set(session.resumed.map((line) => line.original));
   return {
-    compactions: mended.lines.filter((line) => line.isBoundary).length,
+    compactions: revised.lines.filter((line) => line.isBoundary).length,
     hasUnreadHistory: Boolean(session.skipped),
     sentFrom:
-      session.resumedMessages < mended.resumedMessages
+      session.resumedMessages < revised.resumedMessages
         ? placeOf(path.findLastIndex(({ line }) => !sentToday.has(line.original)) + 1)
         : 0,
     breaks: path.flatMap(({ line }, at) => (line.parent !== line.original.parent ? placeOf(at) : [])),
-    forks: branchesOf(mended).map(({ fork }) => (fork && places.get(fork)) ?? 0),
+    forks: branchesOf(revised).map(({ fork }) => (fork && places.get(fork)) ?? 0),
   };
 }
 
 /** A diagnosis, with what the interactive doctor draws. */
 export const inspect = (file: string, options: InputOptions): Promise<Inspection> =>
   withSession(file, false, options, async (loaded) => {
-    const examined = await examine(loaded.session, checkSteps({}, loaded.placement));
+    const examined = await examine(loaded.session, checkSteps({}, loaded.filing));
     return {
       ...diagnosisOf(loaded, examined),
       shape: shapeOf(loaded.session, examined.session),

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { mend } from '../repair/engine.ts';
-import { type Repathing, repathStep } from '../repair/repath.ts';
+import type { Change } from '../api.ts';
+import { type Repathing, repathEdit } from '../edits/repath.ts';
+import { revise } from '../engine/rounds.ts';
 import { Refusal } from '../session/refusal.ts';
 import { nextBackup, saveRecord } from '../store/backups.ts';
 import { ifExists } from '../store/failure.ts';
@@ -11,7 +12,6 @@ import { assertNotOpen } from '../store/open-clients.ts';
 import { assertVacant, type Relocation, relocate } from '../store/relocate.ts';
 import { deliver } from './deliver.ts';
 import { withSession } from './input.ts';
-import type { Change } from './results.ts';
 import { undo } from './undo.ts';
 
 export interface MoveOptions {
@@ -61,7 +61,7 @@ async function moveOne(
   try {
     for (const part of [...subagentsOf(file), file]) {
       const result = await withSession(part, true, options, async (loaded) =>
-        deliver(loaded, await mend(loaded.session, [repathStep({ ...repathing, oldCwd })]), 'move', options),
+        deliver(loaded, await revise(loaded.session, [], [repathEdit({ ...repathing, oldCwd })]), 'move', options),
       );
       if (result.written) edited.push(path.resolve(part));
       if (part === file) changes.push(...result.changes);

@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { TOO_LONG } from '../checks/context-size.ts';
+import type { RepairResult } from '../api.ts';
+import { TOO_LONG } from '../checks/metadata/context-size.ts';
 import { checkSteps } from '../checks/plan.ts';
-import { examine, mend } from '../repair/engine.ts';
-import { assertBudget, SMALLEST_BUDGET, trimStep } from '../repair/trim.ts';
+import { assertBudget, SMALLEST_BUDGET, trimEdit } from '../edits/trim/trim.ts';
+import { examine, revise } from '../engine/rounds.ts';
 import { DEFAULT_MAX_TOKENS } from '../session/limits.ts';
-import type { Session } from '../session/session.ts';
-import { shortId } from '../session/words.ts';
+import type { Session } from '../session/resume/session.ts';
+import { shortId } from '../session/text/words.ts';
 import { companionDir, defaultConfigDir } from '../store/layout.ts';
 import { assertNotOpen } from '../store/open-clients.ts';
 import { writeTranscript } from '../store/transcript.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
 import { withSession } from './input.ts';
-import type { RepairResult } from './results.ts';
 
 export interface TrimOptions extends WriteOptions {
   maxTokens?: number | undefined;
@@ -38,12 +38,12 @@ export async function trim(file: string, options: TrimOptions = {}): Promise<Rep
     const folder = path.resolve(companionDir(file));
     const name = `transcript-${shortId(examined.session.leaf?.line.uuid ?? '').replace(/\W/g, '_')}.md`;
     const transcriptPath = path.join(folder, name);
-    // The chain is mended first, so that the digest covers it all; the other checks then see only the copied tail.
-    const mended = await mend(loaded.session, [trimStep({ maxTokens, transcriptPath }), ...checkSteps({})]);
-    if (options.dryRun) return deliver(loaded, mended, 'trim', options);
+    // The chain is revised first, so that the digest covers it all; the other checks then see only the copied tail.
+    const revised = await revise(loaded.session, checkSteps({}), [trimEdit({ maxTokens, transcriptPath })]);
+    if (options.dryRun) return deliver(loaded, revised, 'trim', options);
     assertNotOpen(file, options.configDir ?? defaultConfigDir());
     await writeTranscript(folder, name, loaded.subject.title ?? 'Session', examined.session.sent);
-    const result = await deliver(loaded, mended, 'trim', options).catch((error) => {
+    const result = await deliver(loaded, revised, 'trim', options).catch((error) => {
       fs.rmSync(transcriptPath, { force: true });
       throw error;
     });

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { graft } from '../repair/graft.ts';
+import { graft } from '../engine/graft.ts';
+import { serialize } from '../session/file/serialize.ts';
+import { chunksOf } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
-import { serialize } from '../session/serialize.ts';
-import { chunksOf } from '../session/source.ts';
 import { checksumOf } from '../store/atomic.ts';
 import { type Backup, backupsOf, discard } from '../store/backups.ts';
 import { realPath } from '../store/layout.ts';

@@ -1,6 +1,6 @@
 import chalk from 'chalk';
-import type { Change, RepairResult } from '../operations/results.ts';
-import { count, number, size } from '../session/words.ts';
+import type { Change, RepairResult } from '../api.ts';
+import { count, number, size } from '../session/text/words.ts';
 import { type Namer, resumeCommandFor } from './commands.ts';
 import { advice, aligner, capped, findingRows, fixAdvice, heading, isFault, otherAdvice } from './findings.ts';
 import { inert } from './inert.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Subject } from '../operations/results.ts';
-import { isUuid } from '../session/ids.ts';
-import { shortId } from '../session/words.ts';
+import type { Subject } from '../api.ts';
+import { isUuid } from '../session/record/ids.ts';
+import { shortId } from '../session/text/words.ts';
 import { allSessionFiles } from '../store/find.ts';
 import { configDirOf, encodeProject, realPath } from '../store/layout.ts';
 import { shellWord } from './inert.ts';

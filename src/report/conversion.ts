@@ -1,6 +1,6 @@
 import chalk from 'chalk';
 import type { Carried, ChatSummary, Conversion } from '../convert/results.ts';
-import { count, number, preview, size } from '../session/words.ts';
+import { count, number, preview, size } from '../session/text/words.ts';
 import { configDirOf, stemOf } from '../store/layout.ts';
 import { resumeCommand } from './commands.ts';
 import { advice } from './findings.ts';

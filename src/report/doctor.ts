@@ -1,7 +1,7 @@
 import path from 'node:path';
 import chalk from 'chalk';
-import type { Diagnosis, Verdict } from '../operations/results.ts';
-import { count, number } from '../session/words.ts';
+import type { Diagnosis, Verdict } from '../api.ts';
+import { count, number } from '../session/text/words.ts';
 import { type Namer, resumeCommandFor } from './commands.ts';
 import { advice, findingRows, fixAdvice, heading, isFault, otherAdvice } from './findings.ts';
 

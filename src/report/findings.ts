@@ -1,7 +1,7 @@
 import chalk from 'chalk';
-import type { Diagnosis, Finding, Subject } from '../operations/results.ts';
-import { isUuid } from '../session/ids.ts';
-import { count, number, preview, shortId, size } from '../session/words.ts';
+import type { Diagnosis, Finding, Subject } from '../api.ts';
+import { isUuid } from '../session/record/ids.ts';
+import { count, number, preview, shortId, size } from '../session/text/words.ts';
 import type { Namer } from './commands.ts';
 import { inert } from './inert.ts';
 

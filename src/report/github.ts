@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Diagnosis } from '../operations/results.ts';
+import type { Diagnosis } from '../api.ts';
 import { ACTIVE, inert } from './inert.ts';
 
 const LEVELS = { error: 'error', warning: 'warning', note: 'notice' };

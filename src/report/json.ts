@@ -1,5 +1,5 @@
 import stringify from 'fast-json-stable-stringify';
-import type { Diagnosis } from '../operations/results.ts';
+import type { Diagnosis } from '../api.ts';
 import { ACTIVE } from './inert.ts';
 
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -1,5 +1,5 @@
 import chalk from 'chalk';
-import { count, number, preview, size } from '../session/words.ts';
+import { count, number, preview, size } from '../session/text/words.ts';
 import { age, cell, projectName, widest } from './columns.ts';
 import type { Namer } from './commands.ts';
 import { type Group, VERDICTS } from './doctor.ts';

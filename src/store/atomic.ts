@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
-import { chunksOf, type Range } from '../session/source.ts';
+import { chunksOf, type Range } from '../session/file/source.ts';
 import type { Checksum } from './schemas.ts';
 
 export type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Label, readLabel } from '../session/title.ts';
+import { type Label, readLabel } from '../session/resume/title.ts';
 import { ifExists } from './failure.ts';
 import { companionDir, isAgentFile, ownerByPath, projectsDir, stemOf } from './layout.ts';
 import { OpenFile } from './open-file.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
+import type { Range, Source } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
-import type { Range, Source } from '../session/source.ts';
 
 const changedMeanwhile = () =>
   new Refusal('the file changed while cdce was working on it, so nothing was written; run the command again');

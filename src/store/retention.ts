@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Placement } from '../checks/check.ts';
+import type { Filing } from '../session/file/filing.ts';
 import { CLIENT } from '../session/limits.ts';
 import { configDirOf, stemOf } from './layout.ts';
 import type { OpenFile } from './open-file.ts';
@@ -15,13 +15,13 @@ async function cleanupDays(configDir: string): Promise<number> {
 }
 
 /** Says where files stand with the client. It reads the settings once, so make one for each run. */
-export function placer(configDir: string) {
+export function filingReader(configDir: string) {
   let days: Promise<number> | undefined;
-  return async (file: OpenFile): Promise<Placement | undefined> => {
+  return async (file: OpenFile): Promise<Filing | undefined> => {
     if (configDirOf(file.path) !== configDir) return undefined;
     days ??= cleanupDays(configDir);
     return { id: stemOf(file.path), daysLeft: (await days) - (Date.now() - file.stats.mtimeMs) / DAY_MS };
   };
 }
 
-export type Placer = ReturnType<typeof placer>;
+export type FilingReader = ReturnType<typeof filingReader>;

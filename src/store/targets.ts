@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { Refusal } from '../session/refusal.ts';
-import { hasWords, preview, shortId } from '../session/words.ts';
+import { hasWords, preview, shortId } from '../session/text/words.ts';
 import { codeOf, describeFailure } from './failure.ts';
 import { allSessionFiles, type Listing, readListing, sessionFilesIn, subagentsOf } from './find.ts';
 import { isAgentFile, projectDir, projectsDir, stemOf } from './layout.ts';

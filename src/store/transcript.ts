@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import type { Line } from '../session/line.ts';
-import { transcriptOf } from '../session/markdown.ts';
-import { extensionOf } from '../session/media.ts';
-import { inBatches } from '../session/serialize.ts';
+import { inBatches } from '../session/file/serialize.ts';
+import type { Line } from '../session/record/line.ts';
+import { extensionOf } from '../session/record/media.ts';
+import { transcriptOf } from '../session/text/markdown.ts';
 import { writeInside } from './inside.ts';
 
 /** Writes a Markdown transcript under `root`, with its images and PDFs in `media/` beside it. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { readRange } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
-import { readRange } from '../session/source.ts';
 import { type AtomicOptions, type Chunks, checksumOf, syncFolder, syncToDisk, writeAtomic } from './atomic.ts';
 import { type Backup, discard, nextBackup, prune, saveRecord } from './backups.ts';
 import { ifExists } from './failure.ts';

@@ -1,5 +1,5 @@
-import { repair } from '../operations/repair.ts';
-import type { RepairResult } from '../operations/results.ts';
+import type { RepairResult } from '../api.ts';
+import { repair } from '../operations/fix.ts';
 import { stripThinking } from '../operations/strip-thinking.ts';
 import { trim } from '../operations/trim.ts';
 import { IDLE } from '../report/phrases.ts';

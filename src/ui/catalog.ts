@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Diagnosis, Verdict } from '../api.ts';
 import { diagnose } from '../operations/diagnose.ts';
 import { failedOn } from '../operations/failed.ts';
-import type { Diagnosis, Verdict } from '../operations/results.ts';
 import { allSessionFiles, type Listing, readListing } from '../store/find.ts';
 import { isAgentFile, stemOf } from '../store/layout.ts';
-import { placer } from '../store/retention.ts';
+import { filingReader } from '../store/retention.ts';
 
 export interface Row extends Listing {
   /** Undefined until it has been checked. */
@@ -61,10 +61,11 @@ export class Catalog {
   }
 
   async fill(onChange: () => void): Promise<void> {
-    const place = placer(this.configDir);
+    const readFiling = filingReader(this.configDir);
     const label = (row: Row) => Object.assign(row, readListing(row.path));
     const check = async (row: Row) =>
-      row.verdict ?? this.record(row, await diagnose(row.path, { place }).catch((error) => failedOn(row.path, error)));
+      row.verdict ??
+      this.record(row, await diagnose(row.path, { readFiling }).catch((error) => failedOn(row.path, error)));
     const [first, rest] = [this.rows.slice(0, FIRST_SCREEN), this.rows.slice(FIRST_SCREEN)];
     let [rested, drawn] = [0, performance.now()];
     for (const [rows, work] of [

@@ -1,12 +1,12 @@
 import chalk from 'chalk';
 import { useApp } from 'ink';
 import { useCallback, useEffect, useState } from 'react';
-import type { Diagnosis } from '../operations/results.ts';
+import type { Diagnosis } from '../api.ts';
 import { age, cell, projectName } from '../report/columns.ts';
 import { resumeCommandFor } from '../report/commands.ts';
 import { advice } from '../report/findings.ts';
 import { print } from '../report/terminal.ts';
-import { count, number, size } from '../session/words.ts';
+import { count, number, size } from '../session/text/words.ts';
 import { defaultConfigDir } from '../store/layout.ts';
 import { Catalog, type Row } from './catalog.ts';
 import { pointed, useSearchList } from './list.ts';

@@ -1,6 +1,6 @@
 import chalk from 'chalk';
 import type { Inspection, Share } from '../operations/inspect.ts';
-import { count, number } from '../session/words.ts';
+import { count, number } from '../session/text/words.ts';
 
 const LABEL_WIDTH = 9;
 const label = (text: string) => chalk.dim(text.padEnd(LABEL_WIDTH));

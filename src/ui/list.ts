@@ -2,7 +2,7 @@ import chalk from 'chalk';
 import { type Key, useInput } from 'ink';
 import { useReducer, useRef } from 'react';
 import { inert } from '../report/inert.ts';
-import { hasWords } from '../session/words.ts';
+import { hasWords } from '../session/text/words.ts';
 
 /** How far a key moves a cursor. */
 export function stepOf(key: Key, page: number): number {

@@ -3,7 +3,7 @@ import { useApp } from 'ink';
 import { useState } from 'react';
 import type { ChatSummary } from '../convert/results.ts';
 import { cell } from '../report/columns.ts';
-import { count, size } from '../session/words.ts';
+import { count, size } from '../session/text/words.ts';
 import { pointed, useSearchList } from './list.ts';
 import { FRAME_ROWS, Frame, type Keys, Lines, show, useSize } from './screen.tsx';
 

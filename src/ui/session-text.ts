@@ -1,13 +1,13 @@
 import chalk from 'chalk';
 import wrapAnsi from 'wrap-ansi';
+import type { Branch, Finding, RepairResult } from '../api.ts';
 import type { Inspection } from '../operations/inspect.ts';
-import type { Branch, Finding, RepairResult } from '../operations/results.ts';
 import { effectOf } from '../report/changes.ts';
 import { cell } from '../report/columns.ts';
 import { resumeCommandFor } from '../report/commands.ts';
 import { bySeverity, placeOf, SEVERITY_COLORS } from '../report/findings.ts';
 import { inert } from '../report/inert.ts';
-import { count, number, shortId } from '../session/words.ts';
+import { count, number, shortId } from '../session/text/words.ts';
 import { chainDrawing, contextDrawing } from './drawings.ts';
 
 const INDENT = ' '.repeat(9);

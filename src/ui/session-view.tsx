@@ -1,13 +1,13 @@
 import chalk from 'chalk';
 import { useInput } from 'ink';
 import { useCallback, useEffect, useState } from 'react';
+import type { Diagnosis, RepairResult } from '../api.ts';
 import { type Inspection, inspect } from '../operations/inspect.ts';
-import type { Diagnosis, RepairResult } from '../operations/results.ts';
 import { undo } from '../operations/undo.ts';
 import { effectOf } from '../report/changes.ts';
 import { cell, projectName } from '../report/columns.ts';
 import { inert } from '../report/inert.ts';
-import { shortId, size } from '../session/words.ts';
+import { shortId, size } from '../session/text/words.ts';
 import { backupsOf } from '../store/backups.ts';
 import { describeFailure } from '../store/failure.ts';
 import { stemOf } from '../store/layout.ts';

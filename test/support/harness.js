@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import yazl from 'yazl';
-import { loadSession } from '../../src/session/load.ts';
-import { contentOf } from '../../src/session/record.ts';
-import { bufferSource } from '../../src/session/source.ts';
+import { loadSession } from '../../src/session/file/load.ts';
+import { bufferSource } from '../../src/session/file/source.ts';
+import { contentOf } from '../../src/session/record/record.ts';
 import { projectDir } from '../../src/store/layout.ts';
 import { SessionBuilder, tagsIn } from './session-builder.js';
 

@@ -1,0 +1,49 @@
+import { INPUT } from '../limits.ts';
+import { Refusal } from '../refusal.ts';
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+
+export const tooDeep = () =>
+  new Refusal(`JSON is nested more than ${INPUT.nesting} levels deep, which is cdce's limit`);
+
+/** The index of the quote that closes a string; past the end where it is still open, and one further inside an escape. */
+function closingQuote(bytes: Uint8Array, from: number): number {
+  const { length } = bytes;
+  let at = from;
+  for (; at < length; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) break;
+    if (byte === BACKSLASH) at++;
+  }
+  return at;
+}
+
+/** Follows strings and brackets through JSON that arrives in pieces. It finds where values end; it does not validate. */
+export class Nesting {
+  depth = 0;
+  /** Where a string is open at the end of a piece: how many bytes of the next belong to an escape. Otherwise -1. */
+  #carry = -1;
+
+  /** Reads on from `from`, and returns the index of the next bracket that leads to or from a depth under `shallow`, or -1. */
+  nextBracket(bytes: Uint8Array, from: number, shallow: number): number {
+    const { length } = bytes;
+    let at = this.#carry < 0 ? from : closingQuote(bytes, from + this.#carry) + 1;
+    this.#carry = -1;
+    while (at < length) {
+      const byte = bytes[at++] as number;
+      if (byte === QUOTE) at = closingQuote(bytes, at) + 1;
+      else if ((byte | 0x20) === 0x7b) {
+        if (this.depth === INPUT.nesting) throw tooDeep();
+        if (this.depth++ < shallow) return at - 1;
+      } else if ((byte | 0x20) === 0x7d && --this.depth < shallow) return at - 1;
+    }
+    this.#carry = at - length - 1;
+    return -1;
+  }
+}
+
+/** Refuses JSON that would exhaust memory in the parser, or the stack in whatever walks it. */
+export function assertShallow(bytes: Uint8Array): void {
+  new Nesting().nextBracket(bytes, 0, -(2 ** 29));
+}

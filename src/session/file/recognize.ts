@@ -1,0 +1,38 @@
+import type { Line } from '../record/line.ts';
+import { Refusal } from '../refusal.ts';
+import { salvage } from './salvage.ts';
+
+const SESSION_KEY = /"(parentUuid|sessionId|leafUuid|messageId)"\s*:/;
+
+/** Names what a file is from its start, before the work of reading it. */
+export function refuseOtherFormats(head: Buffer): void {
+  const text = head.toString('latin1');
+  const sessionAt = text.search(SESSION_KEY);
+  if (/"chat_messages"\s*:/.test(sessionAt < 0 ? text : text.slice(0, sessionAt)))
+    throw new Refusal('this is a claude.ai chat, not a session; import it with `cdce convert`');
+  if (text.startsWith('PK\x03\x04'))
+    throw new Refusal('this is a zip file, not a session; import a claude.ai export with `cdce convert`');
+  if (sessionAt >= 0) return;
+  if (/^(\xff\xfe|\xfe\xff|\{\0"\0)/.test(text))
+    throw new Refusal('the file is UTF-16 text; a session must be saved as UTF-8');
+  // NUL is left out: a crash can leave a run of it at the start of a real session.
+  if (head.some((byte) => byte > 0 && byte < 9)) throw new Refusal('this is a binary file, not a session');
+}
+
+const isSessionRecord = (line: Line) =>
+  line.parent !== undefined || (line.type && line.peek().type && SESSION_KEY.test(line.text));
+
+/** A repair would take any other JSON for broken lines, and remove it. */
+export function refuseOtherContent(lines: readonly Line[], head: Buffer): void {
+  if (lines.some(isSessionRecord)) return;
+  const [only, ...others] = lines;
+  const pieces = salvage(only && !others.length ? only.text : head.toString());
+  if (!pieces.length)
+    throw new Refusal(
+      head.some(Boolean)
+        ? 'not a Claude Code session: it holds no session record'
+        : 'the file holds only NUL bytes, as a crash can leave; nothing in it can be recovered',
+    );
+  if (!others.length && !pieces.some((piece) => piece.isWhole))
+    throw new Refusal('the file is cut off inside its first record, so there is nothing to repair');
+}

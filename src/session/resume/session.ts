@@ -1,0 +1,159 @@
+import { countNewlines, type Range } from '../file/source.ts';
+import { CLIENT } from '../limits.ts';
+import type { Block } from '../record/block.ts';
+import { Flaw, type Line } from '../record/line.ts';
+import { type Compaction, readCompaction, spliceKeptTail } from './compaction.ts';
+import { type Exchange, exchangesOf } from './exchanges.ts';
+import { countMessages, sentAlong, sumTokens, timeBridge } from './sent.ts';
+import { indexNodes, linkChildren, type Node, newestLeaf, pathTo } from './tree.ts';
+
+const skippedLineCounts = new WeakMap<Range, number>();
+
+/** One state of a session file: its lines, their tree, and what a resume sends. It never changes; an edit makes a new one. */
+export class Session {
+  readonly nodes: readonly Node[];
+  readonly byUuid: ReadonlyMap<string, Node>;
+  /** A subagent's file, where every line is a sidechain. */
+  readonly isSubagent: boolean;
+  readonly compaction: Compaction | undefined;
+  /** The latest `last-prompt` line that names a leaf, unless a compaction has voided it. */
+  readonly pointer: Line | undefined;
+  /** Where 2.1.114 resumes. */
+  readonly newest: Node | undefined;
+  /** Where the newest client resumes. */
+  readonly leaf: Node | undefined;
+  /** Root to leaf, by links that hold. */
+  readonly path: readonly Node[];
+  readonly sent: readonly Line[];
+  #exchanges: Exchange[] | undefined;
+  #blocks: Block[] | undefined;
+  #tokens: number | undefined;
+  #resumed: readonly Line[] | undefined;
+  #imported: ReadonlySet<Line> | undefined;
+
+  constructor(
+    readonly lines: readonly Line[],
+    /** The start of the file, where it was not read. */
+    readonly skipped?: Range,
+  ) {
+    const { nodes, byUuid } = indexNodes(lines);
+    this.nodes = nodes;
+    this.byUuid = byUuid;
+    this.isSubagent =
+      nodes.length > 0 &&
+      nodes.every(({ line }) => line.isSidechain || !line.isMessage) &&
+      nodes.some(({ line }) => line.isSidechain);
+    const boundary = nodes.findLast(({ line }) => line.isBoundary && this.isMain(line));
+    this.compaction = boundary && readCompaction(boundary, byUuid);
+    if (this.compaction) {
+      const prunes = this.compaction.kept.length > 0 || this.#exceeds(CLIENT.fullReadBytes);
+      if (prunes) for (const node of nodes.slice(0, boundary?.index)) node.isPruned = true;
+      spliceKeptTail(this.compaction, nodes);
+    }
+    linkChildren(nodes);
+
+    const last = lines.findLast(
+      (line) => line === boundary?.line || (line.type === 'last-prompt' && line.references.length),
+    );
+    this.pointer = last?.type === 'last-prompt' ? last : undefined;
+    this.newest = newestLeaf(nodes, (line) => this.isMain(line));
+    const newestPath = pathTo(this.newest);
+    this.leaf = this.#pointedLeaf(newestPath) ?? this.newest;
+    this.path = this.leaf === this.newest ? newestPath : pathTo(this.leaf);
+    const sent = sentAlong(this.path, nodes);
+    for (const node of this.path) node.isOnPath = true;
+    for (const node of sent) node.isSent = true;
+    this.sent = sent.map((node) => node.line);
+  }
+
+  isMain(line: Line): boolean {
+    return line.isSidechain === this.isSubagent;
+  }
+
+  nodeOf(line: Line): Node | undefined {
+    return line.uuid ? this.byUuid.get(line.uuid) : undefined;
+  }
+
+  /** The line's number in the file as it was read. Counting the skipped part waits until someone asks. */
+  numberOf(line: Line): number {
+    const { skipped } = this;
+    if (!skipped) return line.number;
+    const before = skippedLineCounts.get(skipped) ?? countNewlines(skipped);
+    skippedLineCounts.set(skipped, before);
+    return before + line.number;
+  }
+
+  get exchanges(): readonly Exchange[] {
+    this.#exchanges ??= exchangesOf(this.sent);
+    return this.#exchanges;
+  }
+
+  /** Every block that is sent, each tool result followed by its items. */
+  get blocks(): readonly Block[] {
+    if (this.#blocks) return this.#blocks;
+    const blocks: Block[] = [];
+    for (const line of this.sent) {
+      if (line.apiError !== undefined) continue;
+      for (const block of line.blocks) {
+        blocks.push(block);
+        for (const item of block.items) blocks.push(item);
+      }
+    }
+    this.#blocks = blocks;
+    return blocks;
+  }
+
+  /** The sent lines up to the last that no client wrote. Other converters' replies have no message id. */
+  get imported(): ReadonlySet<Line> {
+    const isImported = (line: Line) =>
+      line.isMarked || (line.isReply && !line.messageId && !line.isSynthetic && line.blocks.length > 0);
+    this.#imported ??= new Set(this.sent.slice(0, this.sent.findLastIndex(isImported) + 1));
+    return this.#imported;
+  }
+
+  get tokens(): number {
+    this.#tokens ??= sumTokens(this.sent);
+    return this.#tokens;
+  }
+
+  /** What the client sends today, with what it reaches by guessing at lost parents. */
+  get resumed(): readonly Line[] {
+    if (this.#resumed) return this.#resumed;
+    if (!this.path[0]?.line.parent || this.path[0].line.isBoundary) return this.sent;
+    const bridge = timeBridge(this.nodes);
+    const taken = new Set<Node>();
+    const path = pathTo(this.leaf, (node) => {
+      taken.add(node);
+      return node.parent ?? (node.line.parent ? bridge(node, (other) => taken.has(other)) : undefined);
+    });
+    this.#resumed = sentAlong(path, this.nodes).map((node) => node.line);
+    return this.#resumed;
+  }
+
+  get resumedMessages(): number {
+    return countMessages(this.resumed);
+  }
+
+  /** The API errors recorded since the last reply that the API really gave. */
+  get pendingErrors(): Line[] {
+    const lastReply = this.sent.findLastIndex((line) => line.isReply && !line.isSynthetic);
+    return this.sent.slice(lastReply + 1).filter((line) => line.apiError !== undefined);
+  }
+
+  get isEmpty(): boolean {
+    return this.lines.every((line) => !line.type && !(line.flaws & Flaw.broken));
+  }
+
+  #pointedLeaf(newestPath: Node[]): Node | undefined {
+    const pointed = this.byUuid.get(this.pointer?.references[0] ?? '');
+    if (!pointed || pointed.isPruned || !this.isMain(pointed.line)) return undefined;
+    return !newestPath.includes(pointed) || this.pointer?.peek().explicit === true ? pointed : undefined;
+  }
+
+  #exceeds(limit: number): boolean {
+    // A line in memory has to be serialised to be measured, so its content alone is tried first.
+    const total = (sizeOf: (line: Line) => number) =>
+      this.lines.reduce((sum, line) => sum + sizeOf(line), this.skipped?.end ?? 0);
+    return total((line) => line.length) > limit || total((line) => line.bytes) > limit;
+  }
+}

@@ -1,0 +1,75 @@
+import { readRange, type Source } from '../file/source.ts';
+import { asString, parseRecord } from '../json.ts';
+import { CLIENT } from '../limits.ts';
+import { Line } from '../record/line.ts';
+import { TITLE_FIELDS } from '../record/record.ts';
+import type { Session } from './session.ts';
+
+/** What the two ends of a file say of its session, which is all that the client's picker reads. */
+export interface Label {
+  /** Every name that the user may know it by, best first. */
+  titles: string[];
+  cwd: string | undefined;
+  sessionId: string | undefined;
+}
+
+const CHAIN_LINE = Buffer.from('{"parentUuid"');
+const WINDOW = CLIENT.pickerWindowBytes;
+
+function labelFrom(head: readonly Line[], tail: readonly Line[]): Label {
+  const lines = [...head, ...tail];
+  const [custom, ai, summary, last] = [...TITLE_FIELDS.keys()].map(
+    (type) => lines.findLast((line) => line.title && line.type === type)?.title,
+  );
+  const first = head.find((line) => line.prompt)?.prompt;
+  const { cwd, sessionId } = lines.find((line) => line.isLink)?.peek() ?? {};
+  return {
+    titles: [custom, ai, summary, first, last].flatMap((title) => title ?? []),
+    cwd: asString(cwd),
+    sessionId: asString(sessionId),
+  };
+}
+
+/** The lines of one window that a label needs. Only those are decoded, since thousands of files may be listed. */
+function skim(bytes: Buffer, isEnough: (line: Line) => unknown): Line[] {
+  const lines: Line[] = [];
+  let wantsChain = true;
+  for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+    end = bytes.indexOf(10, start);
+    if (end < 0) end = bytes.length;
+    if (!wantsChain && CHAIN_LINE.every((byte, at) => bytes[start + at] === byte)) continue;
+    const record = parseRecord(bytes.toString('utf8', start, end).trim());
+    if (!record) continue;
+    const line = Line.of(record, 0);
+    lines.push(line);
+    if (isEnough(line)) wantsChain = false;
+  }
+  return lines;
+}
+
+export function readLabel(source: Source): Label {
+  const window = (start: number) => readRange({ source, start, end: start + WINDOW });
+  const tail = source.size > WINDOW ? skim(window(source.size - WINDOW), (line) => line.isLink) : [];
+  return labelFrom(
+    skim(window(0), (line) => line.prompt),
+    tail,
+  );
+}
+
+/** The lines that the picker sees, of a file that has been read whole. */
+export function pickerView(lines: readonly Line[]): [head: Line[], tail: Line[]] {
+  const within = (from: number, step: number) => {
+    const seen: Line[] = [];
+    let bytes = 0;
+    for (let at = from, line = lines[at]; line; at += step, line = lines[at]) {
+      bytes += line.bytes;
+      if (bytes > WINDOW) break;
+      seen.push(line);
+    }
+    return seen;
+  };
+  return [within(0, 1), within(lines.length - 1, -1).reverse()];
+}
+
+export const labelOf = ({ lines, skipped }: Session): Label =>
+  skipped ? readLabel(skipped.source) : labelFrom(...pickerView(lines));

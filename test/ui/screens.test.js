@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { cleanup, render } from 'ink-testing-library';
+import { createElement } from 'react';
+import stringWidth from 'string-width';
+import { afterEach, expect, test, vi } from 'vitest';
+import { Catalog } from '../../src/ui/catalog.ts';
+import { Doctor } from '../../src/ui/doctor.tsx';
+import { ChatPicker } from '../../src/ui/pick-chats.tsx';
+import { brokenSession, configDir, install, read, sentTags, session } from '../support/harness.js';
+import { overlongSession } from '../support/long-session.js';
+
+const [ENTER, ESCAPE, DOWN, TAB, CTRL_A] = ['\r', '\u001b', '\u001b[B', '\t', '\u0001'];
+afterEach(cleanup);
+
+function screen(component, props) {
+  const { stdin, stdout, lastFrame } = render(createElement(component, props));
+  const frame = () => stripVTControlCharacters(lastFrame());
+  return {
+    frame,
+    resize(columns, rows) {
+      Object.defineProperties(stdout, {
+        columns: { value: columns, configurable: true },
+        rows: { value: rows, configurable: true },
+      });
+      stdout.emit('resize');
+    },
+    /** Presses a key, then waits for the screen to show `expected` and to be idle. */
+    async press(key, expected) {
+      await sleep(50);
+      stdin.write(key);
+      await vi.waitFor(() => expect(frame().includes('Working…') ? '' : frame()).toMatch(expected), {
+        timeout: 20_000,
+      });
+    },
+  };
+}
+
+const doctor = () => screen(Doctor, { catalog: new Catalog(configDir()) });
+
+test('finds a broken session by its title, previews the repair, applies it, and undoes it', async () => {
+  const s = brokenSession();
+  const file = install(s);
+  for (let at = 0; at < 300; at++) install(session(at, (other) => other.turn()));
+  const { press, frame } = doctor();
+  await press('timer', /301 sessions {2}1 to look at\n[\s\S]*❯ ✗ Broken timer/);
+  await press(ENTER, /2 of 8 messages sent +✗ 1 break[\s\S]*tool output \d+%[\s\S]*parent-chain +line 9/);
+  await press('f', /preview[\s\S]*link it to line 8/);
+  expect(read(file)).toBe(String(s.bytes));
+  await press(ENTER, /will resume whole/);
+  expect([sentTags(read(file)), frame()]).toEqual([s.expected, expect.stringContaining(`claude -r ${s.id}`)]);
+  await press(ESCAPE, /all healthy[\s\S]*✓ Broken timer/);
+  await press(ENTER, /will resume whole/);
+  await press('u', /Take back the last fix/);
+  await press(ENTER, /Undone/);
+  expect(read(file)).toBe(String(s.bytes));
+});
+
+test('chooses a branch and strips thinking; a cancelled preview writes nothing', async () => {
+  const s = session('forked', (s) => [s.toolTurn(), s.rewound(), s.turn()]);
+  const file = install(s);
+  const { press } = doctor();
+  await press(ENTER, /1 other branch/);
+  await press('s', /remove 1 thinking block/);
+  await press(ESCAPE, /1 other branch/);
+  expect(read(file)).toBe(String(s.bytes));
+  await press('b', /❯ \w{8} +live/);
+  await press(DOWN, /❯ .*say-004/);
+  await press(ENTER, /Switch branch: preview/);
+  await press(ENTER, /Done/);
+  await press('s', /Strip thinking: preview/);
+  await press('y', /Done/);
+  expect([sentTags(read(file)).at(-1), read(file).includes('"thinking"')]).toEqual(['say-005', false]);
+});
+
+test('trims', async () => {
+  install(overlongSession());
+  const { press } = doctor();
+  await press(ENTER, /context-size/);
+  await press('t', /append a digest/);
+  await press(ENTER, /1 compaction[\s\S]*will resume whole/);
+});
+
+test('fits the terminal at any size, with wide characters, and can show only problems', async () => {
+  install(brokenSession('wide', `庭🌱\u001b[2J${'の計画'.repeat(40)}`));
+  for (let at = 0; at < 40; at++) install(session(at, (other) => other.turn()));
+  const { press, resize, frame } = doctor();
+  for (const [key, expected, columns, rows] of [
+    [TAB, /❯ ✗ 庭.*\n\s*\n/, 80, 24],
+    [ENTER, /Chain/, 40, 12],
+  ]) {
+    await press(key, expected);
+    resize(columns, rows);
+    await vi.waitFor(() =>
+      expect([
+        Math.max(
+          ...frame()
+            .split('\n')
+            .map((line) => stringWidth(line)),
+        ),
+        frame().split('\n').length,
+      ]).toEqual([columns, rows - 1]),
+    );
+  }
+});
+
+test('the chat picker searches and selects several', async () => {
+  const chats = ['Tax 2025', 'Garden', 'Tax 2026'].map((title, id) => ({
+    id: String(id),
+    title,
+    updated: null,
+    bytes: 10,
+  }));
+  const onDone = vi.fn();
+  const { press } = screen(ChatPicker, { chats, onDone });
+  await press(`${DOWN}${TAB}${DOWN}`, /1 selected[\s\S]*◉ Garden.*\n❯/);
+  await press('tax 2026', /❯ ○ Tax 2026/);
+  await press(CTRL_A, /2 selected/);
+  await press(ENTER, /./s);
+  expect(onDone).toHaveBeenCalledWith(new Set(['1', '2']));
+});
