@@ -1,8 +1,9 @@
 import type { Session } from '../session/resume/session.ts';
-import { laterThinking, shrunkUsage } from './aftermath.ts';
+import { laterThinking } from './aftermath.ts';
 import { commit, engineFault } from './commit.ts';
 import { Draft } from './draft.ts';
 import type { Edit, Found, Problem, Step } from './step.ts';
+import { shrunkUsage } from './usage.ts';
 
 /** One repair can uncover another, but never many times over. */
 const MOST_ROUNDS = 8;

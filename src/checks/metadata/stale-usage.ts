@@ -1,4 +1,4 @@
-import { runningTokens, setUsage } from '../../engine/aftermath.ts';
+import { runningTokens, setUsage } from '../../engine/usage.ts';
 import { CLIENT } from '../../session/limits.ts';
 import type { Line } from '../../session/record/line.ts';
 import type { Session } from '../../session/resume/session.ts';

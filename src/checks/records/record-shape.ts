@@ -1,7 +1,7 @@
-import { setUsage } from '../../engine/aftermath.ts';
 import { blockIn, type Draft } from '../../engine/draft.ts';
 import type { Problem, Repair } from '../../engine/step.ts';
 import { replacing } from '../../engine/step.ts';
+import { setUsage } from '../../engine/usage.ts';
 import { asObject, isObject } from '../../session/json.ts';
 import { textBlock } from '../../session/record/api-blocks.ts';
 import type { Block } from '../../session/record/block.ts';
