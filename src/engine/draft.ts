@@ -88,6 +88,14 @@ export class Draft {
     edit.inserted.push(this.newRecord(line, edit.inserted.at(-1)?.uuid ?? line.uuid, fields));
   }
 
+  /** The whole record moves, under its own uuid. What followed it comes to follow its old parent. */
+  moveAfter(line: Line, moved: Line): void {
+    const edit = this.#editOf(line);
+    edit.inserted ??= [];
+    edit.inserted.push({ ...moved.read(), parentUuid: edit.inserted.at(-1)?.uuid ?? line.uuid });
+    this.remove(moved);
+  }
+
   /** Names lines that are to be sent no more, or with words or media taken out. Any other such loss calls the edits off. */
   release(lines: Iterable<Line>, reason: string): void {
     for (const line of lines) this.released.set(line, reason);

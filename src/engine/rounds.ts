@@ -16,8 +16,8 @@ export interface Revision {
   remaining: Found[];
 }
 
-const foundBy = (step: Step, session: Session): Found[] =>
-  Array.from(step.find(session), (problem) => ({ ...problem, id: step.id }));
+const foundBy = async (step: Step, session: Session): Promise<Found[]> =>
+  Array.from(await step.find(session), (problem) => ({ ...problem, id: step.id }));
 
 async function repairAll(session: Session, step: Step, problems: Problem[]): Promise<Session> {
   const draft = new Draft(session);
@@ -37,7 +37,7 @@ async function converge(start: Session, steps: readonly Step[]): Promise<Revisio
     const remaining: Found[] = [];
     for (const step of steps) {
       const due: Found[] = [];
-      for (const problem of foundBy(step, session)) {
+      for (const problem of await foundBy(step, session)) {
         const isDue = problem.repair && (problem.severity !== 'note' || step.isRequested);
         (isDue ? due : remaining).push(problem);
       }
@@ -61,8 +61,9 @@ export async function examine(start: Session, steps: readonly Step[]): Promise<E
     start,
     steps.filter((step) => step.isStructural),
   );
-  const inContent = steps.flatMap((step) => (step.isStructural ? [] : foundBy(step, session)));
-  return { session, found: [...repaired, ...remaining, ...inContent] };
+  const found = [repaired, remaining];
+  for (const step of steps) if (!step.isStructural) found.push(await foundBy(step, session));
+  return { session, found: found.flat() };
 }
 
 /** Repairs a session, then deals with what the repairs themselves would break. */
@@ -90,7 +91,7 @@ export async function revise(before: Session, steps: readonly Step[], edits: rea
 
   let { session } = content;
   for (const step of [laterThinking(before), shrunkUsage(structure.session)]) {
-    const problems = foundBy(step, session);
+    const problems = await foundBy(step, session);
     if (problems.length) session = await repairAll(session, step, problems);
     repaired.push(...problems);
   }

@@ -31,7 +31,7 @@ export interface Step {
   isStructural?: boolean;
   /** Its notes are acted on too. */
   isRequested?: boolean;
-  find(session: Session): Iterable<Problem>;
+  find(session: Session): Iterable<Problem> | Promise<Iterable<Problem>>;
 }
 
 /** One part of an edit. */
