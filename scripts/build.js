@@ -45,6 +45,8 @@ const { output } = await build({
   platform: 'node',
   external: ['sharp'],
   plugins: [stubs],
+  // pdf-lib remarks on the console on odd PDFs.
+  treeshake: { manualPureFunctions: ['console.warn'] },
   transform: { define: { VERSION: JSON.stringify(version), 'process.env.NODE_ENV': '"production"' } },
   output: {
     dir: dist,

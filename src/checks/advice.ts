@@ -18,7 +18,7 @@ export const ADVICE: readonly Topic[] = [
     cause: 'The client builds these from reminders and attachments as it sends a request. They are not in the file.',
     repair: 'Update the client.',
     clients: 'Fixed in 2.1.280.',
-    errors: /role .?system.? must precede/i,
+    subjects: ['system-message'],
   },
   {
     id: 'binary-output',
@@ -27,16 +27,27 @@ export const ADVICE: readonly Topic[] = [
       'Binary bytes in tool output are suspected, but this is unproven. A proxy that cuts requests gives the same error.',
     repair: 'Restart the client. If it comes back, `/rewind` to before the command that printed binary data.',
     clients: 'Reported on 2.1.270 and 2.1.271.',
-    errors: /not valid JSON: unexpected end of data/i,
+    subjects: ['cut-request'],
   },
   {
     id: 'gateway',
     summary: 'A gateway refuses part of the request that is not the conversation.',
     cause:
-      'The path in the error starts with `tools.` or `context_management`. A proxy does not pass on a beta header that the client relies on.',
-    repair: 'Update the gateway, or let it forward the `anthropic-beta` header. The session file is fine.',
+      'The error is about `tools.`, `context_management`, or a setting such as `max_tokens` or `thinking.budget_tokens`. A proxy does not pass on a beta header that the client relies on, or the model does not take that setting.',
+    repair:
+      'Update the gateway, let it forward the `anthropic-beta` header, or change the setting. The session file is fine.',
     clients: 'All versions.',
-    errors: /(\btools\.|context_management).*Extra inputs are not permitted/i,
+    subjects: ['gateway', 'setting'],
+  },
+  {
+    id: 'thinking-wanted',
+    summary: 'The vendor demands its thinking back, and part of it is missing.',
+    cause:
+      'DeepSeek, Kimi, Gemini and others want the reasoning of each reply that called a tool. A gateway dropped it, it was stripped, or those replies came from another model.',
+    repair:
+      '`fix` removes no thinking from such a session. If `cdce strip-thinking` did, `cdce undo` brings it back. Otherwise update the gateway, turn thinking off, or `/rewind` to before the change of model.',
+    clients: 'All versions.',
+    subjects: ['thinking-wanted'],
   },
   {
     id: 'usage-policy',
@@ -44,7 +55,7 @@ export const ADVICE: readonly Topic[] = [
     cause: 'This is a decision about what was said, and not damage to the file.',
     repair: 'None. `/rewind` to before the prompt, or start a new session.',
     clients: 'All versions.',
-    errors: /Usage Policy/i,
+    subjects: ['policy'],
   },
   {
     id: 'service',
@@ -52,7 +63,6 @@ export const ADVICE: readonly Topic[] = [
     cause: 'A rate limit, an outage, a lost connection or an expired login. The session file is fine.',
     repair: 'Wait, or log in again, and resume.',
     clients: 'All versions.',
-    errors:
-      /overloaded|rate.?limit|usage limit|hit your limit|API Error: (401|403|429|5\d\d)|Connection error|timed out|Invalid API key|Credit balance|\/login/i,
+    subjects: ['service'],
   },
 ];

@@ -1,4 +1,7 @@
 import type { Problem, Repair } from '../engine/step.ts';
+import type { ApiError, RecordedError } from '../session/api-error/api-error.ts';
+import type { MediaType } from '../session/api-error/media.ts';
+import type { Subject } from '../session/api-error/subject.ts';
 import type { Filing } from '../session/file/filing.ts';
 import type { Line } from '../session/record/line.ts';
 import type { Session } from '../session/resume/session.ts';
@@ -14,27 +17,38 @@ export interface Topic {
   repair: string;
   /** Which client versions it affects. */
   clients: string;
-  /** Errors that point here. Matched with backticks removed. */
+  /** What the API errors that point here are about. The first is this topic's own. */
+  subjects?: readonly Subject[];
+  /** Narrows those errors to one type of media. */
+  media?: MediaType;
+  /** The client's own messages that point here. Matched with backticks removed. */
   errors?: RegExp;
   /** Errors that point elsewhere first, but that this can cause too. */
-  mayCause?: RegExp;
+  mayCause?: RegExp | Subject;
 }
+
+/** Has the bytes of an image or PDF written along with the change, and says where. */
+export type SaveMedia = (bytes: Buffer, type: string | undefined) => string;
 
 export interface Context {
   strict: boolean;
   filing: Filing | undefined;
-  /** The API error that the session ends on, if it points to this check. */
-  recorded: { line: Line; text: string } | undefined;
-  /** The first line at which each check so far found a fault. */
-  faults: ReadonlyMap<string, Line | undefined>;
-  topicsOf(errorText: string): Topic[];
+  /** Missing where nothing is written. */
+  saveMedia: SaveMedia | undefined;
+  /** The API errors that the session ends on, and that are about this check's subjects. */
+  recorded: readonly RecordedError[];
+  topicsOf(error: ApiError): Topic[];
+  /** The chosen checks of what the API refuses. */
+  conversationChecks: readonly Topic[];
+  /** What another chosen check finds in the same session, notes aside. */
+  faultsOf(topic: Topic): Promise<Problem[]>;
 }
 
 export interface Check extends Topic {
   phase: Phase;
   /** When named in `--only`, it needs the compacted history too. */
   readsHistory?: boolean;
-  find(session: Session, context: Context): Iterable<Problem>;
+  find(session: Session, context: Context): Iterable<Problem> | Promise<Iterable<Problem>>;
 }
 
 export const error = (line: Line | undefined, message: string, repair?: Repair): Problem => ({

@@ -1,11 +1,12 @@
-import type { Step } from '../engine/step.ts';
+import type { Problem, Step } from '../engine/step.ts';
+import { standingErrors } from '../session/api-error/api-error.ts';
 import type { Filing } from '../session/file/filing.ts';
-import type { Line } from '../session/record/line.ts';
 import { Refusal } from '../session/refusal.ts';
 import type { Session } from '../session/resume/session.ts';
-import { type Check, type Context, PHASES } from './check.ts';
+import { type Check, PHASES, type SaveMedia } from './check.ts';
 import { CHECKS } from './registry.ts';
-import { normalizeError, topicsOf } from './topics.ts';
+import { topicsOf } from './topics.ts';
+import { answeringUnexplained } from './unexplained.ts';
 
 export interface CheckOptions {
   /** Apply the five invariants in full, to every record. */
@@ -25,26 +26,30 @@ export function selectChecks({ only, ignore = [] }: CheckOptions): Check[] {
 export const needsHistory = (options: CheckOptions) =>
   Boolean(options.strict || (options.only?.length && selectChecks(options).some((check) => check.readsHistory)));
 
-function recordedFor({ errors }: Check, session: Session): Context['recorded'] {
-  const line = errors && session.pendingErrors.findLast(({ apiError }) => errors.test(normalizeError(apiError ?? '')));
-  return line && { line, text: normalizeError(line.apiError ?? '') };
-}
-
 /** The chosen checks as steps for the engine, for one file. */
-export function checkSteps(options: CheckOptions, filing?: Filing): Step[] {
-  const strict = options.strict ?? false;
-  const faults = new Map<string, Line | undefined>();
-  return selectChecks(options).map((check) => ({
+export function checkSteps(options: CheckOptions, filing?: Filing, saveMedia?: SaveMedia): Step[] {
+  const checks = selectChecks(options);
+  const conversationChecks = checks.filter(({ phase }) => phase === 'conversation');
+  const problemsOf = async (check: Check, session: Session): Promise<Iterable<Problem>> =>
+    check.find(session, {
+      strict: options.strict ?? false,
+      filing,
+      saveMedia,
+      recorded: check.subjects ? standingErrors(session, ...check.subjects) : [],
+      topicsOf,
+      conversationChecks,
+      async faultsOf(topic) {
+        const other = checks.find((candidate) => candidate === topic);
+        return other ? [...(await problemsOf(other, session))].filter(({ severity }) => severity !== 'note') : [];
+      },
+    });
+  return checks.map((check) => ({
     id: check.id,
     isStructural: PHASES.indexOf(check.phase) <= PHASES.indexOf('chain'),
     isRequested: options.only?.includes(check.id) ?? false,
-    find(session) {
-      const problems = [
-        ...check.find(session, { strict, filing, faults, topicsOf, recorded: recordedFor(check, session) }),
-      ];
-      const fault = problems.find((problem) => problem.severity !== 'note');
-      if (fault) faults.set(check.id, fault.line);
-      return problems;
+    async find(session) {
+      const problems = await problemsOf(check, session);
+      return check.phase === 'conversation' ? answeringUnexplained(session, problems) : problems;
     },
   }));
 }

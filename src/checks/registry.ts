@@ -31,6 +31,7 @@ import { slug } from './metadata/slug.ts';
 import { staleUsage } from './metadata/stale-usage.ts';
 import { syntheticTail } from './metadata/synthetic-tail.ts';
 import { timestamps } from './metadata/timestamps.ts';
+import { toolDisplay } from './metadata/tool-display.ts';
 import { duplicateUuid } from './records/duplicate-uuid.ts';
 import { recordShape } from './records/record-shape.ts';
 
@@ -62,6 +63,7 @@ export const CHECKS: readonly Check[] = [
   trailingThinking,
   timestamps,
   slug,
+  toolDisplay,
   staleUsage,
   contextSize,
   syntheticTail,

@@ -1,9 +1,11 @@
 import chalk from 'chalk';
 import { distance } from 'fastest-levenshtein';
 import type { Topic } from '../checks/check.ts';
+import { topicsOfSymptom } from '../checks/symptoms.ts';
 import { TOPICS, topicsOf } from '../checks/topics.ts';
 import { toJson } from '../report/json.ts';
 import { print } from '../report/terminal.ts';
+import { readError } from '../session/api-error/api-error.ts';
 import { Refusal } from '../session/refusal.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 
@@ -27,15 +29,21 @@ function unknown(text: string): Refusal {
   return new Refusal(
     near.length
       ? `there is no check "${text}". Near matches:`
-      : 'cdce does not know that error. `cdce doctor` may still find its cause, and `cdce explain` lists the checks',
+      : 'cdce does not know that error or symptom. `cdce doctor` may still find its cause, and `cdce explain` lists the checks',
     near.map(({ id }) => id),
   );
+}
+
+function topicsFor(text: string): Topic[] {
+  const error = readError(text);
+  const known = topicsOf(error);
+  return known.length ? known : topicsOfSymptom(error.text);
 }
 
 export async function run({ words = [], json }: Args<'explain'>): Promise<ExitStatus> {
   const text = words.join(' ').trim();
   const named = TOPICS.filter(({ id }) => !text || id === text);
-  const topics = named.length ? named : topicsOf(text);
+  const topics = named.length ? named : topicsFor(text);
   const [first, ...others] = topics;
   if (!first) throw unknown(text);
   if (json)

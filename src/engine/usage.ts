@@ -1,59 +1,57 @@
 import { asObject } from '../session/json.ts';
 import type { Line } from '../session/record/line.ts';
-import { messageOf, usageOf } from '../session/record/record.ts';
+import { messageOf } from '../session/record/record.ts';
 import { sumTokens } from '../session/resume/sent.ts';
 import type { Session } from '../session/resume/session.ts';
-import { count } from '../session/text/words.ts';
-import type { Draft } from './draft.ts';
-import type { Step } from './step.ts';
+import type { Repair, Step } from './step.ts';
 
 /** The most that the system prompt and tool definitions are taken to add to a request. */
 const OVERHEAD_TOKENS = 30_000;
 /** Less than this is not worth rewriting a line for. */
 const NOTICEABLE_TOKENS = 1000;
+/** The figures that add up to what was sent, cheapest first: people work out their costs from these files. */
+const INPUT_FIGURES = ['cache_read_input_tokens', 'input_tokens', 'cache_creation_input_tokens'];
 
-export function setUsage(draft: Draft, line: Line, inputTokens: number): void {
-  draft.update(line, (record) => {
-    const message = messageOf(record);
-    const usage = asObject(message.usage);
-    const output = Number(usage?.output_tokens) || 0;
-    message.usage = { ...usageOf(inputTokens), output_tokens: Math.min(output, line.tokens) };
-  });
+/** The one line whose usage the client goes by. It ignores the usage of a kept tail. */
+export function lastMetered({ sent, compaction }: Session): Line | undefined {
+  const line = sent.findLast(({ usage, isSynthetic }) => usage && !isSynthetic);
+  return compaction?.kept.some((node) => node.line === line) ? undefined : line;
 }
 
-/** Each sent line, with the estimate of the conversation up to and including it. */
-export function runningTokens(session: Session): Map<Line, number> {
-  let total = 0;
-  const running = new Map<Line, number>();
-  for (const line of session.sent) {
-    total += sumTokens([line]);
-    running.set(line, total);
+/** The estimate of the conversation up to and including a sent line. */
+export const tokensThrough = ({ sent }: Session, line: Line) =>
+  sumTokens(sent.slice(0, sent.findLastIndex((other) => other.original === line.original) + 1));
+
+/** Brings the line's usage down to `tokens`, as far as its input figures allow; undefined where they allow nothing. */
+export function loweringUsage(line: Line, tokens: number): Repair | undefined {
+  const usage = asObject(messageOf(line.peek()).usage) ?? {};
+  const lowered: Record<string, number> = {};
+  let excess = line.usage - Math.max(tokens, 1);
+  for (const key of INPUT_FIGURES) {
+    const figure = usage[key];
+    if (typeof figure !== 'number' || figure <= 0 || excess <= 0) continue;
+    lowered[key] = Math.max(0, figure - excess);
+    excess -= figure;
   }
-  return running;
+  if (!Object.keys(lowered).length) return undefined;
+  return {
+    action: 'correct the usage of the last reply',
+    apply: (draft) => draft.update(line, (record) => Object.assign(asObject(messageOf(record).usage) ?? {}, lowered)),
+  };
 }
 
 /** The client believes recorded usage over content, so a session that shrank would still count as full. */
 export const shrunkUsage = (before: Session): Step => ({
   id: 'stale-usage',
   *find(session) {
-    if (before.tokens - session.tokens < NOTICEABLE_TOKENS) return;
-    const was = new Map([...runningTokens(before)].map(([line, tokens]) => [line.original, tokens]));
-    const corrections = [...runningTokens(session)].flatMap(([line, tokens]) => {
-      const freed = (was.get(line.original) ?? 0) - tokens;
-      // Usage that already differs from the original was corrected by a repair.
-      if (!line.usage || line.usage !== line.original.usage || freed < NOTICEABLE_TOKENS) return [];
-      const corrected = Math.min(Math.max(line.usage - freed, tokens), tokens + OVERHEAD_TOKENS);
-      return corrected < line.usage ? { line, corrected } : [];
-    });
-    if (!corrections.length) return;
-    yield {
-      severity: 'error',
-      line: corrections[0]?.line,
-      message: 'recorded usage still counts the content that was removed',
-      repair: {
-        action: `correct usage on ${count(corrections.length, 'line')}`,
-        apply: (draft) => corrections.map(({ line, corrected }) => setUsage(draft, line, corrected)),
-      },
-    };
+    const line = lastMetered(session);
+    // Usage that differs from the original was corrected by a repair.
+    if (!line || line.usage !== line.original.usage) return;
+    const tokens = tokensThrough(session, line);
+    const freed = tokensThrough(before, line) - tokens;
+    if (freed < NOTICEABLE_TOKENS) return;
+    const repair = loweringUsage(line, Math.min(Math.max(line.usage - freed, tokens), tokens + OVERHEAD_TOKENS));
+    if (repair)
+      yield { severity: 'error', line, message: 'recorded usage still counts the content that was removed', repair };
   },
 });

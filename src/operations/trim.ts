@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { RepairResult } from '../api.ts';
-import { TOO_LONG } from '../checks/metadata/context-size.ts';
 import { checkSteps } from '../checks/plan.ts';
-import { assertBudget, SMALLEST_BUDGET, trimEdit } from '../edits/trim/trim.ts';
+import { defaultBudget } from '../edits/trim/budget.ts';
+import { assertBudget, trimEdit } from '../edits/trim/trim.ts';
 import { examine, revise } from '../engine/rounds.ts';
 import { DEFAULT_MAX_TOKENS } from '../session/limits.ts';
-import type { Session } from '../session/resume/session.ts';
 import { shortId } from '../session/text/words.ts';
 import { companionDir, defaultConfigDir } from '../store/layout.ts';
 import { assertNotOpen } from '../store/open-clients.ts';
@@ -16,14 +15,6 @@ import { withSession } from './input.ts';
 
 export interface TrimOptions extends WriteOptions {
   maxTokens?: number | undefined;
-}
-
-/** A refusal from the API outweighs an estimate that says the session fits. */
-function defaultBudget({ tokens, pendingErrors }: Session): number {
-  const wasRefused = pendingErrors.some((line) => TOO_LONG.test(line.apiError ?? ''));
-  return wasRefused && tokens <= DEFAULT_MAX_TOKENS
-    ? Math.max(Math.floor(tokens / 2), SMALLEST_BUDGET)
-    : DEFAULT_MAX_TOKENS;
 }
 
 export async function trim(file: string, options: TrimOptions = {}): Promise<RepairResult> {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { topicsOf } from '../../src/checks/topics.ts';
-import { cdce } from '../support/harness.js';
+import { readError } from '../../src/session/api-error/api-error.ts';
+import { cdce, cdceJson } from '../support/harness.js';
 
 const ERRORS = {
   'tool-pairs': [
@@ -36,6 +37,7 @@ const ERRORS = {
     'Image was too large.',
     'Image does not match the provided media type image/png',
     'Could not process image',
+    'No endpoints found that support image input',
   ],
   'empty-content': [
     'messages: text content blocks must be non-empty',
@@ -87,6 +89,8 @@ const ERRORS = {
   'block-types': [
     "Input tag 'fallback' found using 'type' does not match any of the expected tags: 'server_tool_use', 'tool_reference'",
   ],
+  'thinking-wanted': ['The `reasoning_content` in the thinking mode must be passed back to the API.'],
+  service: ['Too many tokens, please wait before trying again.'],
   'binary-output': ['The request body is not valid JSON: unexpected end of data'],
   'system-message': ["messages.2: role 'system' must precede an 'assistant' message or end the array"],
 };
@@ -100,12 +104,12 @@ test.each(Object.entries(ERRORS).flatMap(([id, errors]) => errors.map((error) =>
       JSON.stringify({ error: { message: error } }),
       error.replaceAll(' ', '\n  '),
     ])
-      expect(topicsOf(pasted)[0]?.id).toBe(id);
+      expect(topicsOf(readError(pasted))[0]?.id).toBe(id);
   },
 );
 
 test('an error that lists block types names one check only', () => {
-  expect(topicsOf(ERRORS['block-types'][0]).map(({ id }) => id)).toEqual(['block-types']);
+  expect(topicsOf(readError(ERRORS['block-types'][0])).map(({ id }) => id)).toEqual(['block-types']);
 });
 
 test('explain gives cause, repair and clients, and admits what it does not know', () => {
@@ -116,4 +120,20 @@ test('explain gives cause, repair and clients, and admits what it does not know'
     status: 2,
     stderr: expect.stringContaining('parent-chain'),
   });
+});
+
+test.each([
+  ['my sessions disappeared', 'retention'],
+  ['all my chats are gone', 'retention'],
+  ['it forgot everything', 'parent-chain'],
+  ["Claude doesn't remember what we did", 'parent-chain'],
+  ['not in the resume list', 'picker'],
+  ["my session doesn't show up", 'picker'],
+  ['I renamed the project folder', 'project-folder'],
+  ['resume goes back to an old point', 'leaf-pointer'],
+  ['it keeps compacting', 'stale-usage'],
+  ['resume hangs', 'bulk'],
+  ['one bad image broke my session', 'images'],
+])('the symptom "%s" leads to %s', (words, id) => {
+  expect(cdceJson(['explain', words]).topics[0].id).toBe(id);
 });

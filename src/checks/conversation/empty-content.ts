@@ -1,3 +1,4 @@
+import { readBlock } from '../../engine/draft.ts';
 import type { Problem } from '../../engine/step.ts';
 import { replacing } from '../../engine/step.ts';
 import { isThinking, textBlock } from '../../session/record/api-blocks.ts';
@@ -7,6 +8,7 @@ import { setContent } from '../../session/record/record.ts';
 import { isSpacer } from '../../session/resume/exchanges.ts';
 import { plainText } from '../../session/text/readable.ts';
 import { type Check, error, warning } from '../check.ts';
+import { dropping } from './as-text.ts';
 
 const isBlankText = (block: Block) => block.type === 'text' && block.blank;
 
@@ -18,10 +20,10 @@ const emptyPrompt = (line: Line): Problem =>
   });
 
 function blankText(block: Block): Problem {
-  const repair = replacing(block, block.malformed ? 'keep what it holds as text' : 'remove it', (value) => {
-    const text = plainText(value.text);
-    return text.trim() ? [{ ...value, text }] : [];
-  });
+  const text = plainText(readBlock(block).text);
+  const repair = text.trim()
+    ? replacing(block, 'keep what it holds as text', (value) => [{ ...value, text }])
+    : dropping(block, 'remove it', 'the text is empty');
   return error(block.line, 'a text block is empty; the API answers "text content blocks must be non-empty"', repair);
 }
 
@@ -33,8 +35,7 @@ export const emptyContent: Check = {
     'An image was pasted with no caption, a stream produced an empty block, or a script stripped a message bare. A reply line of white space alone is normal, except between two thinking blocks.',
   repair: 'Removes the block, and relinks around a line that is left empty.',
   clients: '2.1.114 fails on all of these; 2.1.358 drops some itself.',
-  errors:
-    /text content blocks must|cache_control cannot be set for empty text|must have non-empty content|text\.text: Field required/i,
+  subjects: ['empty'],
   *find({ exchanges }) {
     for (const { reply, after } of exchanges) {
       for (const [at, line] of reply.entries()) {
@@ -43,7 +44,10 @@ export const emptyContent: Check = {
         if (!line.blocks.length)
           yield warning(line, 'a reply line has no content', {
             action: 'remove it',
-            apply: (draft) => draft.remove(line),
+            apply(draft) {
+              draft.remove(line);
+              draft.release([line], 'the line is empty');
+            },
           });
         for (const block of line.blocks) if (isBlankText(block)) yield blankText(block);
       }

@@ -19,7 +19,9 @@ function separate(draft: Draft, shared: string | undefined) {
       if (!shared) record[ORIGIN_KEY] ??= { source: 'another converter' };
     });
   }
-  draft.mayChangeBranch = true;
+  const { session } = draft;
+  const sideways = session.sent.filter((line) => !session.nodeOf(line)?.isOnPath);
+  if (shared) draft.release(sideways, 'the shared id had it sent out of turn, or from a rewound branch');
 }
 
 export const messageIds: Check = {

@@ -16,7 +16,11 @@ async function loadSharp() {
 }
 
 /** The image as a block that the API takes, at most `maxBase64` long; undefined where it cannot be decoded. */
-export async function scaleImage(bytes: Buffer, maxBase64: number = API.imageBase64Bytes) {
+export async function scaleImage(
+  bytes: Buffer,
+  maxBase64: number = API.imageBase64Bytes,
+  maxSide: number = API.manyImagesSide,
+) {
   const sharp = await loadSharp();
   try {
     // What is left of a cut-off image is still worth showing.
@@ -29,7 +33,7 @@ export async function scaleImage(bytes: Buffer, maxBase64: number = API.imageBas
         `an image has more than ${INPUT.imagePixels / 1e6} million pixels, which is cdce's limit. Nothing was written`,
       );
     for (
-      let side = Math.min(API.manyImagesSide, Math.max(width, height, SMALLEST_SIDE));
+      let side = Math.min(API.manyImagesSide, maxSide, Math.max(width, height, SMALLEST_SIDE));
       side >= SMALLEST_SIDE;
       side = Math.floor(side * 0.7)
     ) {

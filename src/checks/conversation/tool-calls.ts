@@ -1,34 +1,16 @@
 import stringify from 'fast-json-stable-stringify';
 import { type Draft, readBlock } from '../../engine/draft.ts';
 import type { Problem } from '../../engine/step.ts';
-import { removing } from '../../engine/step.ts';
 import { isObject, type JsonObject, tryParse } from '../../session/json.ts';
 import { API } from '../../session/limits.ts';
-import { isCall, isResult, TOOL_ID } from '../../session/record/api-blocks.ts';
+import { isCall, TOOL_ID } from '../../session/record/api-blocks.ts';
 import type { Block } from '../../session/record/block.ts';
 import { apiId } from '../../session/record/ids.ts';
+import { toolPairing } from '../../session/resume/exchanges.ts';
 import type { Session } from '../../session/resume/session.ts';
+import { vendorsOwn } from '../../session/resume/vendor.ts';
 import { type Check, error } from '../check.ts';
-
-/** Each call with the results that answer it: those with its id, up to the next reply that uses the id again. */
-function pairsOf({ exchanges }: Session): Map<Block, Block[]> {
-  const pairs = new Map<Block, Block[]>();
-  const waiting = new Map<string | undefined, Block[]>();
-  for (const { reply, after } of exchanges) {
-    const calls = reply.flatMap((line) => line.blocks.filter(isCall));
-    for (const call of calls) waiting.set(call.id, []);
-    for (const call of calls) {
-      waiting.get(call.id)?.push(call);
-      pairs.set(call, []);
-    }
-    for (const result of after.flatMap((line) => line.blocks.filter(isResult))) {
-      const queue = waiting.get(result.id) ?? [];
-      const call = queue.length > 1 ? queue.shift() : queue[0];
-      if (call) pairs.get(call)?.push(result);
-    }
-  }
-  return pairs;
-}
+import { dropping } from './as-text.ts';
 
 function renameCall(draft: Draft, call: Block, results: Block[]) {
   const id = apiId('toolu', draft.newUuid('call', call.line.uuid, call.index));
@@ -36,16 +18,25 @@ function renameCall(draft: Draft, call: Block, results: Block[]) {
   for (const result of results) draft.updateBlock(result, (block) => Object.assign(block, { tool_use_id: id }));
 }
 
-function* idProblems(session: Session, calls: Block[]): Generator<Problem> {
+function* idProblems(session: Session): Generator<Problem> {
   const firsts = new Map<string | undefined, Block>();
-  let pairs: Map<Block, Block[]> | undefined;
-  for (const call of calls) {
-    const isValid = TOOL_ID.test(call.id ?? '');
+  const isVendorsOwn = vendorsOwn(session);
+  for (const pair of toolPairing(session).pairs) {
+    const { call } = pair;
+    if (!isCall(call)) continue;
+    const isValid = call.id && (TOOL_ID.test(call.id) || isVendorsOwn(call.line));
     const first = firsts.get(call.id);
     if (!first) firsts.set(call.id, call);
-    if (isValid && !first) continue;
-    pairs ??= pairsOf(session);
-    const results = pairs.get(call) ?? [];
+    if (isValid && !first) {
+      const unnamed = pair.results.find(({ result }) => !result.id)?.result;
+      if (unnamed)
+        yield error(unnamed.line, 'a tool result does not name its call, which the API refuses', {
+          action: "give it the call's id",
+          apply: (draft) => draft.updateBlock(unnamed, (block) => Object.assign(block, { tool_use_id: call.id })),
+        });
+      continue;
+    }
+    const results = pair.results.map(({ result }) => result);
     const message = isValid
       ? 'a tool call reuses an id; the API answers "tool_use ids must be unique"'
       : 'a tool call has an id that the API refuses';
@@ -58,7 +49,7 @@ function* idProblems(session: Session, calls: Block[]): Generator<Problem> {
       call.line,
       message,
       isCopy
-        ? removing([call], 'remove the copy')
+        ? dropping(call, 'remove the copy', 'the same call is sent already')
         : { action: 'give it and its result a new id', apply: (draft) => renameCall(draft, call, results) },
     );
   }
@@ -71,7 +62,7 @@ function inputObject(input: unknown): JsonObject {
 }
 
 /** A name this long is usually a whole command, so it moves into the input. */
-function mendName(block: JsonObject) {
+function repairName(block: JsonObject) {
   const name = typeof block.name === 'string' ? block.name : '';
   block.name = /^[\w-]{1,64}/.exec(name)?.[0] ?? 'unknown_tool';
   if (name && isObject(block.input)) block.input = { ...block.input, original_tool_name: name };
@@ -86,11 +77,11 @@ export const toolCalls: Check = {
   repair:
     'Renames a call together with its result, removes an exact copy, shortens the name, and parses or wraps the input. Nothing that the call said is dropped.',
   clients:
-    '2.1.114 sends all of these as they are; 2.1.358 mends some on load. In 2.1.19 and 2.1.20 ids were doubled in the request alone, which an update cures.',
-  errors: /tool_use ids must be unique|duplicate tool_use ID|(?<!server_)tool_use\.(id|name|input)\b/i,
+    '2.1.114 sends all of these as they are; 2.1.358 repairs some on load. In 2.1.19 and 2.1.20 ids were doubled in the request alone, which an update cures.',
+  subjects: ['tool-call'],
   *find(session) {
     const calls = session.blocks.filter((block) => isCall(block) && block.line.isReply);
-    yield* idProblems(session, calls);
+    yield* idProblems(session);
     for (const call of calls) {
       if (call.malformed) {
         yield error(
@@ -107,7 +98,7 @@ export const toolCalls: Check = {
         const message = `a tool call has ${call.name ? `a name over ${API.toolNameLength} characters` : 'no name'}, which the API refuses`;
         yield error(call.line, message, {
           action: call.name ? 'shorten it' : 'name it unknown_tool',
-          apply: (draft) => draft.updateBlock(call, mendName),
+          apply: (draft) => draft.updateBlock(call, repairName),
         });
       }
     }

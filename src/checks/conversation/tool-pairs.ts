@@ -1,93 +1,122 @@
 import stringify from 'fast-json-stable-stringify';
 import { type Draft, readBlock } from '../../engine/draft.ts';
 import type { Problem } from '../../engine/step.ts';
-import { removing, replacing } from '../../engine/step.ts';
 import { asObject } from '../../session/json.ts';
 import { isCall, isResult } from '../../session/record/api-blocks.ts';
 import type { Block } from '../../session/record/block.ts';
 import type { Line } from '../../session/record/line.ts';
+import type { Pair } from '../../session/record/pairing.ts';
 import { contentOf, setContent } from '../../session/record/record.ts';
-import type { Exchange } from '../../session/resume/exchanges.ts';
+import { toolPairing, turnEnd } from '../../session/resume/exchanges.ts';
 import type { Session } from '../../session/resume/session.ts';
-import { flatten } from '../../session/text/readable.ts';
 import { type Check, error } from '../check.ts';
+import { dropping, keepingAsText } from './as-text.ts';
 
 const NO_RESULT = 'No result was recorded for this call. It may or may not have run.';
 
-interface Faults {
-  /** Each with the last line of its turn on the path. */
-  unanswered: Map<Block, Line>;
-  orphans: Set<Block>;
-  /** A second result, and the first. */
-  doubles: Map<Block, Block>;
-}
-
-function turnEnd(session: Session, { reply, after }: Exchange): Line | undefined {
-  const lines = new Set([...reply, ...after.filter((line) => line.hasResult)]);
-  let end: Line | undefined;
-  for (const line of lines) {
-    const node = session.nodeOf(line);
-    if (node?.isOnPath && (!end || node.index > (session.nodeOf(end)?.index ?? 0))) end = line;
-  }
-  return end;
-}
-
-function faultsOf(session: Session): Faults {
-  const faults: Faults = { unanswered: new Map(), orphans: new Set(), doubles: new Map() };
-  for (const exchange of session.exchanges) {
-    const { reply, after } = exchange;
-    if (!after.some((line) => line.hasResult) && !reply.some((line) => line.blocks.some(isCall))) continue;
-    const calls = new Map<string | undefined, Block>();
-    const answers = new Map<string | undefined, Block>();
-    for (const line of reply) for (const block of line.blocks) if (isCall(block)) calls.set(block.id, block);
-    for (const line of after) {
-      for (const block of line.blocks) {
-        if (!isResult(block)) continue;
-        const first = answers.get(block.id);
-        if (!calls.has(block.id)) faults.orphans.add(block);
-        else if (!first) answers.set(block.id, block);
-        else if (readBlock(first).status !== 'running') faults.doubles.set(block, first);
-      }
-    }
-    // At the very end the tool may still be running, and the client closes the call itself.
-    const isOpenEnd = exchange === session.exchanges.at(-1) && after.every((line) => line.hasResult);
-    const end = answers.size < calls.size && !isOpenEnd ? turnEnd(session, exchange) : undefined;
-    if (end) for (const [id, call] of calls) if (!answers.has(id)) faults.unanswered.set(call, end);
-  }
-  return faults;
-}
-
-function* unansweredProblems(session: Session, { unanswered, orphans }: Faults): Generator<Problem> {
-  if (!unanswered.size) return;
-  const unsent = session.lines.flatMap((line) =>
-    line.hasResult && session.isMain(line) && !session.nodeOf(line)?.isSent ? line.blocks.filter(isResult) : [],
+/** The calls that a model made before it handed its reply over to another. They never run. */
+function abandonedCalls({ exchanges, blocks }: Session): Set<Block> {
+  if (!blocks.some(({ type }) => type === 'fallback')) return new Set();
+  return new Set(
+    exchanges.flatMap(({ reply }) => {
+      const own = reply.flatMap((line) => line.blocks);
+      return own.slice(0, own.findLastIndex(({ type }) => type === 'fallback') + 1).filter(isCall);
+    }),
   );
-  const strays = new Map([...unsent, ...orphans].map((result) => [result.id, result]));
-  const inReplies = new Set(session.blocks.flatMap((block) => (isResult(block) && block.line.isReply ? block.id : [])));
-  for (const [call, end] of unanswered) {
-    // That pair is the business of server-tools.
-    if (inReplies.has(call.id)) continue;
-    const stray = strays.get(call.id);
-    const isLate = stray !== undefined && orphans.delete(stray);
-    const real = isLate || (stray && stray.line.number >= call.line.number) ? stray : undefined;
-    const answer = (draft: Draft) => {
-      const result = real
-        ? readBlock(real)
-        : { type: 'tool_result', tool_use_id: call.id, content: NO_RESULT, is_error: true };
-      draft.insertAfter(end, { type: 'user', message: { role: 'user', content: [result] } });
-      if (real && isLate) draft.removeBlock(real);
-    };
-    const where =
-      real && `its result is ${isLate ? 'late, at' : 'off the chain, at'} line ${session.numberOf(real.line)}`;
-    yield error(
-      call.line,
-      `a tool call is not answered${where ? `: ${where}` : ''}; the API refuses that, or the client drops the call`,
-      {
-        action: real ? 'put the result after the call' : 'add a result that says so',
-        apply: answer,
-      },
-    );
+}
+
+/** Results that are in the file and not sent, by the id that they answer. */
+function unsentResults(session: Session): Map<string | undefined, Block> {
+  const lines = session.lines.filter((line) => line.hasResult && session.isMain(line) && !session.nodeOf(line)?.isSent);
+  return new Map(lines.flatMap((line) => line.blocks.filter(isResult)).map((result) => [result.id, result]));
+}
+
+/** Puts a result after `end`. Its whole record moves, unless other content or a rewound reply needs it where it is. */
+function bringUp(draft: Draft, result: Block, end: Line) {
+  const { line } = result;
+  const node = draft.session.nodeOf(line);
+  const isSent = node?.isSent && node.line === line;
+  if (isSent) draft.release([line], 'the result moves up to its call');
+  if (line.blocks.length === 1 && (isSent || (node?.line === line && !node.children.length)))
+    return draft.moveAfter(end, line);
+  const { toolUseResult, sourceToolAssistantUUID } = line.blocks.filter(isResult).length === 1 ? line.peek() : {};
+  const message = { role: 'user', content: [readBlock(result)] };
+  draft.insertAfter(end, { type: 'user', message, toolUseResult, sourceToolAssistantUUID });
+  if (isSent) draft.removeBlock(result);
+}
+
+function unanswered(session: Session, call: Block, end: Line, real: Block | undefined): Problem {
+  const fate = 'the API refuses that, or the client drops the call';
+  if (!real) {
+    const content = [{ type: 'tool_result', tool_use_id: call.id, content: NO_RESULT, is_error: true }];
+    return error(call.line, `a tool call is not answered; ${fate}`, {
+      action: 'add a result that says so',
+      apply: (draft) => draft.insertAfter(end, { type: 'user', message: { role: 'user', content } }),
+    });
   }
+  const where = `${session.nodeOf(real.line)?.isSent ? 'late' : 'off the chain'}, at line ${session.numberOf(real.line)}`;
+  return error(call.line, `a tool call is not answered: its result is ${where}; ${fate}`, {
+    action: 'put the result after the call',
+    apply: (draft) => bringUp(draft, real, end),
+  });
+}
+
+/** A result that says the call is still running leaves room for another. */
+function* doubles({ results }: Pair<Block>): Generator<Problem> {
+  const closing = results.findIndex(({ result }) => result.status !== 'running');
+  const [first, ...others] = closing < 0 ? [] : results.slice(closing).map(({ result }) => result);
+  for (const other of others) {
+    const isCopy = first && stringify(readBlock(other)) === stringify(readBlock(first));
+    const repair = isCopy
+      ? dropping(other, 'remove the copy', 'the same result is sent already')
+      : keepingAsText([other]);
+    yield error(other.line, 'a tool call is answered twice, which the API refuses', repair);
+  }
+}
+
+function* pairProblems(session: Session): Generator<Problem> {
+  const { exchanges } = session;
+  const pairing = toolPairing(session);
+  const abandoned = abandonedCalls(session);
+  const orphans = new Set(pairing.orphans.filter(({ line }) => !line.isReply));
+  const early = new Map([...orphans].map((result) => [result.id, result]));
+  let unsent: Map<string | undefined, Block> | undefined;
+  for (const pair of pairing.pairs) {
+    const { call, turn, results } = pair;
+    const [answer] = results;
+    if (!isCall(call) || answer?.result.line.isReply) {
+      // What lies inside replies is the business of server-tools.
+      for (const { result } of results) if (!result.line.isReply) orphans.add(result);
+    } else if (abandoned.has(call)) {
+      const repair = answer
+        ? keepingAsText([call, ...results.map(({ result }) => result)])
+        : dropping(call, 'drop the call', 'the call never ran, since another model took over');
+      yield error(call.line, 'a tool call stands before a fallback block, which the API refuses', repair);
+    } else {
+      if (results.length > 1) yield* doubles(pair);
+      const exchange = answer?.turn === turn ? undefined : exchanges[turn];
+      // At the very end the tool may still be running, and the client closes the call itself.
+      const isOpenEnd = exchange === exchanges.at(-1) && exchange?.after.every((line) => line.hasResult);
+      const end = exchange && !isOpenEnd && turnEnd(session, exchange);
+      if (!end) continue;
+      unsent ??= unsentResults(session);
+      const orphan = answer ? undefined : early.get(call.id);
+      const offChain = unsent.get(call.id);
+      const found =
+        orphan && orphans.delete(orphan)
+          ? orphan
+          : offChain && offChain.line.number >= call.line.number
+            ? offChain
+            : undefined;
+      yield unanswered(session, call, end, answer?.result ?? found);
+    }
+  }
+  for (const result of orphans)
+    yield error(
+      result.line,
+      'a tool result has no call before it; the API refuses that, or the client drops it',
+      keepingAsText([result]),
+    );
 }
 
 function resultsFirst(draft: Draft, line: Line) {
@@ -105,30 +134,13 @@ export const toolPairs: Check = {
   phase: 'conversation',
   summary: 'Each tool call is answered once, first thing in the next message.',
   cause:
-    'An interrupt, a kill or a lost write left a call with no result. Or a result came late, twice, or after a compaction took its call. Parallel results on side branches are normal, as is an open call at the very end.',
+    'An interrupt, a kill or a lost write left a call with no result. Or a result came late, twice, or after a compaction took its call. Parallel results on side branches are normal, as are an open call at the very end and further results of a call marked as running.',
   repair:
-    'Moves the real result into place where the file has it, and otherwise adds one that says none was recorded. A result with no call becomes text.',
+    'Moves the record of the real result into place where the file has it, and otherwise adds one that says none was recorded. A result with no call becomes text. A call before a `fallback` block never ran, and is dropped.',
   clients: 'Older clients fail with a 400. The tested ones mostly drop the call or the result, silently.',
-  errors:
-    /found without tool_result blocks|tool use concurrency|found in tool_result blocks|orphaned tool_result|must have a single result|multiple tool_result blocks|tool_result blocks must come first|Tool result missing/i,
+  subjects: ['tool-pair'],
   *find(session) {
-    const faults = faultsOf(session);
-    yield* unansweredProblems(session, faults);
-    const asText = (block: Block) => replacing(block, 'keep it as text', (value) => flatten(value, true));
-    for (const block of faults.orphans)
-      yield error(
-        block.line,
-        'a tool result has no call before it; the API refuses that, or the client drops it',
-        asText(block),
-      );
-    for (const [block, first] of faults.doubles) {
-      const isCopy = stringify(readBlock(block)) === stringify(readBlock(first));
-      yield error(
-        block.line,
-        'a tool call is answered twice, which the API refuses',
-        isCopy ? removing([block], 'remove the copy') : asText(block),
-      );
-    }
+    yield* pairProblems(session);
     for (const line of session.sent) {
       if (line.blocks.length < 2 || line.type !== 'user') continue;
       const firstOther = line.blocks.findIndex((block) => !isResult(block));

@@ -10,8 +10,8 @@ export const toolResultKeys: Check = {
     'claude.ai stores `uuid`, `name`, `citations` and timestamps on tool results. Copied into a session, they make the API refuse every request.',
   repair: 'Removes those keys. With `--strict`, abandoned and compacted lines are checked too.',
   clients: BOTH_CLIENTS,
-  errors: /tool_result\b.*Extra inputs are not permitted/i,
-  mayCause: /Extra inputs are not permitted/i,
+  subjects: ['result-key'],
+  mayCause: 'key',
   *find(session, { strict }) {
     for (const line of strict ? session.lines : session.sent) {
       for (const result of line.blocks) {

@@ -1,19 +1,20 @@
-import { runningTokens, setUsage } from '../../engine/usage.ts';
+import { lastMetered, loweringUsage, tokensThrough } from '../../engine/usage.ts';
+import { standingErrors } from '../../session/api-error/api-error.ts';
 import { CLIENT } from '../../session/limits.ts';
-import type { Line } from '../../session/record/line.ts';
 import type { Session } from '../../session/resume/session.ts';
 import { number } from '../../session/text/words.ts';
 import { BOTH_CLIENTS, type Check, error } from '../check.ts';
-import { TOO_LONG } from './context-size.ts';
+import { answering } from '../unexplained.ts';
 
 /** Far more than the content can explain, even with a great many tools loaded. */
 const isInflated = (usage: number, tokens: number) =>
   usage >= CLIENT.autoCompactTokens && usage > tokens * 1.5 + 100_000;
 
-/** The line whose usage the client goes by. It ignores the usage of a kept tail. */
-function lastMetered({ sent, compaction }: Session): Line | undefined {
-  const line = sent.findLast(({ usage, isSynthetic }) => usage && !isSynthetic);
-  return compaction?.kept.some((node) => node.line === line) ? undefined : line;
+/** The line whose usage makes the client think that the context is full, with its correction. */
+export function staleUsageOf(session: Session) {
+  const line = lastMetered(session);
+  const repair = line && isInflated(line.usage, session.tokens) && loweringUsage(line, tokensThrough(session, line));
+  return repair ? { line, repair } : undefined;
 }
 
 export const staleUsage: Check = {
@@ -22,24 +23,18 @@ export const staleUsage: Check = {
   summary: 'The recorded token usage fits what is sent.',
   cause:
     'The client judges how full the context is by the last reply\'s `usage`, and not by the content. After another tool has pruned a session, it compacts at once or refuses with "Prompt is too long".',
-  repair: 'Sets the usage to an estimate of what is really sent.',
+  repair: "Lowers that reply's input figures to an estimate of what is really sent. Every other figure stays.",
   clients: BOTH_CLIENTS,
-  mayCause: TOO_LONG,
+  mayCause: 'context',
   *find(session) {
-    const last = lastMetered(session);
-    if (!last || !isInflated(last.usage, session.tokens)) return;
+    const stale = staleUsageOf(session);
+    if (!stale) return;
+    // The client's own refusal states no limit. It came from the stale figure, and would still call for a trim.
+    const refusals = standingErrors(session, 'context').filter(({ limits }) => !limits.tokens);
     yield error(
-      last,
-      `usage says ${number(last.usage)} tokens, but about ${number(session.tokens)} are sent; the client would compact or refuse`,
-      {
-        action: 'correct the usage',
-        apply(draft) {
-          for (const [line, tokens] of runningTokens(session))
-            if (isInflated(line.usage, tokens)) setUsage(draft, line, tokens);
-          // The refusal came from the stale figure, and left in place it would still call for a trim.
-          for (const line of session.pendingErrors) if (TOO_LONG.test(line.apiError ?? '')) draft.remove(line);
-        },
-      },
+      stale.line,
+      `usage says ${number(stale.line.usage)} tokens, but about ${number(session.tokens)} are sent; the client would compact or refuse`,
+      answering(refusals, stale.repair),
     );
   },
 };

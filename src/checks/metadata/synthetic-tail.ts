@@ -1,7 +1,7 @@
+import { errorAt } from '../../session/api-error/api-error.ts';
 import { apiId, deriveUuid } from '../../session/record/ids.ts';
 import { messageOf } from '../../session/record/record.ts';
 import { type Check, error, note } from '../check.ts';
-import { isAboutRequest } from './recorded-error.ts';
 
 export const syntheticTail: Check = {
   id: 'synthetic-tail',
@@ -12,13 +12,14 @@ export const syntheticTail: Check = {
   repair:
     'Removes the error records at the end and gives other such replies a well-formed id. Your prompts stay. For the note, run `fix --only synthetic-tail`.',
   clients: 'Reported from 2.1.131 on, behind a feature flag. Neither tested client sent the id.',
-  errors: /previous_message_id/i,
-  *find({ sent }, { recorded, topicsOf }) {
+  subjects: ['previous-id'],
+  *find({ sent }, context) {
+    const recorded = context.recorded.length > 0;
     const lastReal = sent.findLastIndex((line) => line.isReply && line.messageId?.startsWith('msg_'));
     const tail = sent.slice(lastReal + 1).filter((line) => line.type === 'assistant' && (line.isSynthetic || recorded));
-    const lastError = sent.findLast((line) => line.type === 'assistant')?.apiError;
+    const last = sent.findLast((line) => line.type === 'assistant');
     // An error about the request itself is for recorded-error to explain.
-    if (!recorded && (lastError === undefined || isAboutRequest(lastError, topicsOf))) return;
+    if (!recorded && (last?.apiError === undefined || (errorAt(last).subject ?? 'service') !== 'service')) return;
     const message = recorded
       ? 'the last reply has an id that the API refuses as previous_message_id'
       : 'the last reply is an error that the client recorded; it is not sent';

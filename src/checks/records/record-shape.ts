@@ -1,12 +1,11 @@
 import { blockIn, type Draft } from '../../engine/draft.ts';
 import type { Problem, Repair } from '../../engine/step.ts';
 import { replacing } from '../../engine/step.ts';
-import { setUsage } from '../../engine/usage.ts';
 import { asObject, isObject } from '../../session/json.ts';
 import { textBlock } from '../../session/record/api-blocks.ts';
 import type { Block } from '../../session/record/block.ts';
 import type { Line } from '../../session/record/line.ts';
-import { contentOf, messageOf } from '../../session/record/record.ts';
+import { contentOf, messageOf, usageOf } from '../../session/record/record.ts';
 import type { Session } from '../../session/resume/session.ts';
 import { plainText } from '../../session/text/readable.ts';
 import { count } from '../../session/text/words.ts';
@@ -87,7 +86,13 @@ function* harmless({ sent }: Session): Generator<Problem> {
       `${count(unmetered.length, 'reply line')} with no token usage, which some clients are reported to crash on`,
       {
         action: 'fill in zeros',
-        apply: (draft) => unmetered.map((line) => setUsage(draft, line, 0)),
+        apply: (draft) =>
+          unmetered.map((line) =>
+            draft.update(line, (record) => {
+              const message = messageOf(record);
+              message.usage = { ...usageOf(0), ...asObject(message.usage), input_tokens: 0 };
+            }),
+          ),
       },
     );
   }

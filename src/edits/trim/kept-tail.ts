@@ -2,6 +2,7 @@ import { asArray, asObject, isObject, type JsonObject, mapStrings } from '../../
 import { isThinking, textBlock } from '../../session/record/api-blocks.ts';
 import { Line } from '../../session/record/line.ts';
 import { contentOf, setContent } from '../../session/record/record.ts';
+import { toolPairing } from '../../session/resume/exchanges.ts';
 import { sumTokens } from '../../session/resume/sent.ts';
 import type { Session } from '../../session/resume/session.ts';
 import { readableText } from '../../session/text/readable.ts';
@@ -13,20 +14,22 @@ type Group = Line[];
 const SHORTEST_CLIP = 200;
 
 function groupsOf(session: Session): Group[] {
+  const lines = session.sent.filter((line) => line.isSpoken || line.subtype === 'queued_command');
+  const places = new Map(lines.map((line, at) => [line, at]));
+  const lastAnswers = new Map<Line, number>();
+  for (const { call, results } of toolPairing(session).pairs)
+    for (const { result } of results)
+      lastAnswers.set(call.line, Math.max(lastAnswers.get(call.line) ?? 0, places.get(result.line) ?? 0));
+
   const groups: Group[] = [];
-  let [messageId, isAnswering]: [string | undefined, boolean] = [undefined, false];
-  const lastResults = new Set(session.exchanges.map(({ after }) => after.findLast((line) => line.hasResult)));
-  const answered = new Set(
-    session.exchanges.flatMap(({ reply, after }) => (after.some((line) => line.hasResult) ? reply : [])),
-  );
-  for (const line of session.sent) {
-    if (!line.isSpoken && line.subtype !== 'queued_command') continue;
+  let [messageId, answeredBy]: [string | undefined, number] = [undefined, -1];
+  for (const [at, line] of lines.entries()) {
     const group = groups.at(-1);
     const continues = line.isReply ? group?.[0]?.isReply && line.messageId === messageId : !group?.[0]?.isReply;
-    if (group && (isAnswering || continues)) group.push(line);
+    if (group && (at <= answeredBy || continues)) group.push(line);
     else groups.push([line]);
     if (line.isReply) messageId = line.messageId;
-    isAnswering = answered.has(line) || (isAnswering && !lastResults.has(line));
+    answeredBy = Math.max(answeredBy, lastAnswers.get(line) ?? -1);
   }
   return groups;
 }

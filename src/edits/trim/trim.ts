@@ -8,6 +8,7 @@ import { contentOf, messageOf, setContent, usageOf } from '../../session/record/
 import { textTokens } from '../../session/record/tokens.ts';
 import { Refusal } from '../../session/refusal.ts';
 import type { Session } from '../../session/resume/session.ts';
+import { isWithAnotherVendor } from '../../session/resume/vendor.ts';
 import { count, number } from '../../session/text/words.ts';
 import { digestOf } from './digest.ts';
 import { keptTail } from './kept-tail.ts';
@@ -40,11 +41,14 @@ function writtenFiles(session: Session): string[] {
  */
 function appendCopies(draft: Draft, tail: readonly Line[], summary: JsonObject): JsonObject {
   const copied = new Map<unknown, unknown>();
+  const keepsThinking = isWithAnotherVendor(draft.session);
   let last = summary;
   for (const line of tail) {
     const record = line.read();
     if (line.isReply) {
-      const content = contentOf(record).filter((_, at) => !isThinking(line.blocks[at] ?? { type: '' }));
+      const content = contentOf(record).filter(
+        (_, at) => keepsThinking || !isThinking(line.blocks[at] ?? { type: '' }),
+      );
       if (!content.length) continue;
       setContent(record, content);
       const id = apiId('msg', deriveUuid(String(summary.uuid), line.messageId ?? line.uuid));

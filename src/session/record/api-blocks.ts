@@ -11,7 +11,7 @@ export const PERMITTED_KEYS: ReadonlyMap<string, ReadonlySet<string>> = new Map(
   ['redacted_thinking', keys('data')],
   ['tool_use', keys('id name input cache_control caller toolset_name')],
   ['tool_result', keys('tool_use_id content is_error cache_control status toolset_name')],
-  ['server_tool_use', keys('id name input cache_control caller')],
+  ['server_tool_use', keys('id name input cache_control caller status')],
   ['mcp_tool_use', keys('id name server_name input cache_control')],
   ['mcp_tool_result', keys('tool_use_id content is_error cache_control')],
   ['web_search_tool_result', SERVER_RESULT],
@@ -42,6 +42,7 @@ interface Typed {
 
 export const isThinking = ({ type }: { type?: unknown }) => type === 'thinking' || type === 'redacted_thinking';
 export const isCall = ({ type }: { type?: unknown }) => type === 'tool_use';
+export const isMedia = ({ type }: { type?: unknown }) => type === 'image' || type === 'document';
 export const isResult = ({ type }: Typed) => type === 'tool_result';
 export const isServerCall = ({ type }: Typed) => type === 'server_tool_use' || type === 'mcp_tool_use';
 export const isServerResult = ({ type }: Typed) => type.endsWith('_tool_result');

@@ -1,5 +1,5 @@
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
-import { PERMITTED_KEYS } from './api-blocks.ts';
+import { isMedia, PERMITTED_KEYS } from './api-blocks.ts';
 import type { Line } from './line.ts';
 import { base64Length, decodeBase64, inspectMedia, type Media } from './media.ts';
 import { BLOCK_TOKENS, type Weight, weigh } from './tokens.ts';
@@ -22,7 +22,10 @@ export class Block implements Weight {
   /** The main field (text, input, content, source, citations) has the wrong shape. */
   malformed = false;
   isError = false;
+  /** Whether a tool call is running, completed or failed, where the block says so. */
+  status: string | undefined;
   cached = false;
+  hasCitations = false;
   strayKeys: readonly string[] = NONE;
   items: readonly Block[] = NONE;
   media: (Media & { label: unknown; cleanBase64: boolean }) | undefined;
@@ -48,7 +51,7 @@ export class Block implements Weight {
     else if (this.type === 'redacted_thinking') this.#readThinking('', value.data);
     else if (this.type.endsWith('tool_use')) this.#readCall(value);
     else if (this.type.endsWith('tool_result')) this.#readResult(value);
-    else if (this.type === 'image' || this.type === 'document') this.#readMedia(value);
+    else if (isMedia(this)) this.#readMedia(value);
     else weigh(value, this);
   }
 
@@ -58,6 +61,7 @@ export class Block implements Weight {
     this.malformed = typeof text !== 'string';
     weigh(text, this);
     if (!citations) return;
+    this.hasCitations = true;
     weigh(citations, this);
     const isForeign = !Array.isArray(citations) || citations.some((citation) => !asObject(citation)?.type);
     if (isForeign) this.strayKeys = [...this.strayKeys, 'citations'];
@@ -73,7 +77,8 @@ export class Block implements Weight {
     this.length += signatureLength;
   }
 
-  #readCall({ id, name, input }: JsonObject) {
+  #readCall({ id, name, input, status }: JsonObject) {
+    this.status = asString(status);
     this.id = asString(id);
     this.name = asString(name);
     this.malformed = !isObject(input);
@@ -82,9 +87,10 @@ export class Block implements Weight {
     weigh(input, this);
   }
 
-  #readResult({ tool_use_id, content, is_error }: JsonObject) {
+  #readResult({ tool_use_id, content, is_error, status }: JsonObject) {
     this.id = asString(tool_use_id);
-    this.isError = is_error === true;
+    if (status !== undefined && status !== null) this.status = asString(status) ?? '';
+    this.isError = is_error === true || status === 'failed';
     this.tokens += 20;
     if (this.type === 'tool_result' && Array.isArray(content) && !this.owner) {
       this.items = content.map((item, index) => new Block(item, this.line, index, this));
@@ -110,6 +116,10 @@ export class Block implements Weight {
     this.tokens += this.media.tokens;
   }
 }
+
+/** The images and documents among the blocks, and inside the tool results among them. */
+export const mediaIn = (blocks: readonly Block[]): Block[] =>
+  blocks.flatMap((block) => [block, ...block.items]).filter(isMedia);
 
 export function addWeight(total: Weight, part: Weight): void {
   total.tokens += part.tokens;

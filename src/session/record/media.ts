@@ -9,15 +9,13 @@ export interface Media {
   type: string | undefined;
   width: number;
   height: number;
-  /** Zero where the PDF keeps its page tree compressed. */
-  pages: number;
   damaged: boolean;
   encrypted: boolean;
   tokens: number;
 }
 
 export const PDF = 'application/pdf';
-const UNKNOWN: Media = { type: undefined, width: 0, height: 0, pages: 0, damaged: false, encrypted: false, tokens: 0 };
+const UNKNOWN: Media = { type: undefined, width: 0, height: 0, damaged: false, encrypted: false, tokens: 0 };
 
 function pngIsWhole(bytes: Buffer): boolean {
   for (let at = 8; at + 12 <= bytes.length; ) {
@@ -42,22 +40,14 @@ const IMAGE_FORMATS: Record<string, { type: string; isWhole(bytes: Buffer): bool
 
 function inspectPdf(bytes: Buffer): Media {
   const text = bytes.toString('latin1');
-  let pages = 0;
-  for (const { 1: amount, index } of text.matchAll(/\/Count\s+(\d+)/g)) {
-    // Bookmarks have a count too; that of the page tree stands beside its type or its children.
-    const dictionary = `${text
-      .slice(Math.max(0, index - 200), index)
-      .split('<<')
-      .at(-1)}${text.slice(index, index + 200).split('>>')[0]}`;
-    if (/\/Pages\b|\/Kids\b/.test(dictionary)) pages = Math.max(pages, Number(amount));
-  }
+  // For the estimate alone: pages in a compressed stream do not show here, so the size stands in for them.
+  const pages = text.match(/\/Type\s*\/Page\b/g)?.length ?? Math.ceil(bytes.length / 50_000);
   return {
     ...UNKNOWN,
     type: PDF,
-    pages,
     damaged: !text.includes('%%EOF'),
     encrypted: /\/Encrypt\s*(\d+\s+\d+\s+R|<<)/.test(text),
-    tokens: PDF_PAGE_TOKENS * (pages || Math.ceil(bytes.length / 50_000)),
+    tokens: PDF_PAGE_TOKENS * pages,
   };
 }
 

@@ -1,4 +1,8 @@
+import { isResult } from '../record/api-blocks.ts';
+import type { Block } from '../record/block.ts';
 import type { Line } from '../record/line.ts';
+import { type Pairing, pairCalls } from '../record/pairing.ts';
+import type { Session } from './session.ts';
 
 /** One reply, with the user lines up to the next. The first exchange of a session has no reply. */
 export interface Exchange {
@@ -32,4 +36,32 @@ export function exchangesOf(sent: readonly Line[]): Exchange[] {
     }
   }
   return exchanges;
+}
+
+const pairings = new WeakMap<Session, Pairing<Block>>();
+
+/** The sent calls with their results. A turn is an index into `exchanges`. */
+export function toolPairing(session: Session): Pairing<Block> {
+  let pairing = pairings.get(session);
+  if (!pairing) {
+    const turns = session.exchanges.map(({ reply, after }) => {
+      const blocks: Block[] = [];
+      for (const line of reply) for (const block of line.blocks) blocks.push(block);
+      // A call in a user's message is no call.
+      for (const line of after) for (const block of line.blocks) if (isResult(block)) blocks.push(block);
+      return blocks;
+    });
+    pairing = pairCalls(turns, (block) => block);
+    pairings.set(session, pairing);
+  }
+  return pairing;
+}
+
+/** The last line on the path of a reply and its results. */
+export function turnEnd(session: Session, { reply, after }: Exchange): Line | undefined {
+  const placeOf = (line: Line) => session.nodeOf(line)?.index ?? 0;
+  return [...reply, ...after.filter((line) => line.hasResult)]
+    .filter((line) => session.nodeOf(line)?.isOnPath)
+    .sort((a, b) => placeOf(a) - placeOf(b))
+    .at(-1);
 }

@@ -1,6 +1,6 @@
 import stringify from 'fast-json-stable-stringify';
 import { asArray, asObject, asString, isObject, type JsonObject } from '../json.ts';
-import { PRIVATE_TYPES, textBlock } from '../record/api-blocks.ts';
+import { isMedia, PRIVATE_TYPES, textBlock } from '../record/api-blocks.ts';
 
 /** A code block whose fence is longer than any inside it. */
 export function fenced(text: string, language = ''): string {
@@ -71,12 +71,9 @@ export function readableText(block: JsonObject): string {
   return type.endsWith('tool_result') ? resultText(block.content, block.is_error === true) : plainText(block);
 }
 
-const isMedia = (item: unknown): item is JsonObject =>
-  isObject(item) && (item.type === 'image' || item.type === 'document');
-
 /** What stands in for a block that cannot stay one: its text, and in a user's message its images too. */
 export function flatten(block: JsonObject, keepMedia = false): JsonObject[] {
-  const media = keepMedia ? asArray(block.content).filter(isMedia) : [];
+  const media = keepMedia ? asArray(block.content).filter(isObject).filter(isMedia) : [];
   const text = readableText(block);
   return text.trim() ? [textBlock(text), ...media] : media;
 }

@@ -11,7 +11,10 @@ export const FAULTS = {
       }),
     'in-input': (s) => s.toolTurn({ input: { pattern: 'half \ud83c' } }),
   },
-  'block-types': { 'voice-note': replyWith((s) => [{ type: 'voice_note', title: 'Memo', text: s.tag() }]) },
+  'block-types': {
+    'voice-note': replyWith((s) => [{ type: 'voice_note', title: 'Memo', text: s.tag() }]),
+    'image-in-reply': replyWith(() => [media(png(8, 8))]),
+  },
   'server-tools': {
     unanswered: replyWith((s) => [search(serverId(s))]),
     'foreign-id': replyWith(() => [search('call_1'), found('call_1')]),
@@ -37,6 +40,7 @@ export const FAULTS = {
   },
   'tool-pairs': {
     unanswered: (s) => [s.ask(), s.reply([text(s.tag()), s.call()])],
+    'before-fallback': replyWith((s) => [s.call(), { type: 'fallback', from: {}, to: {} }]),
     orphan: (s) => [s.answer(s.call()), s.reply()],
     late: (s) => {
       const call = s.call();
@@ -72,6 +76,17 @@ export const FAULTS = {
   'tool-results': {
     'empty-error': (s) => s.toolTurn({}, { content: [], is_error: true }),
     'error-with-image': (s) => s.toolTurn({}, { content: [media(png(8, 8))], is_error: true }),
+    'status-and-error': (s) => s.toolTurn({}, { status: 'failed', is_error: true }),
+    'search-result-and-text': (s) =>
+      s.toolTurn(
+        {},
+        {
+          content: [
+            text('Found:'),
+            { type: 'search_result', source: 'https://example.com/frost', title: 'Frost', content: [text('In May.')] },
+          ],
+        },
+      ),
     'object-content': (s) => s.toolTurn({}, { content: { rows: 3 } }),
   },
   'tool-result-keys': {
@@ -100,6 +115,10 @@ export const FAULTS = {
     'other-vendor': replyWith(() => [thought()], { model: 'kimi-k2' }),
   },
   'trailing-thinking': { 'cut-reply': (s) => [s.ask(), s.reply([text(s.tag()), thought()])] },
+  'tool-display': {
+    'task-output': (s) =>
+      Object.assign(s.toolTurn({ name: 'TaskOutput' })[3], { toolUseResult: '<status>done</status>' }),
+  },
   timestamps: { invalid: editing(turn, ([prompt]) => Object.assign(prompt, { timestamp: 'yesterday' })) },
   slug: { 'second-value': editing(turn, ([, reply]) => Object.assign(reply, { slug: 'other-session' })) },
 };
@@ -112,6 +131,7 @@ export const ENDINGS = {
     ),
   },
   'block-keys': {
+    'caller-refused': failing('messages[3]: unknown field `caller`', (s) => s.toolTurn({ caller: { type: 'direct' } })),
     'named-by-error': failing('messages.1.content.0.text.mood: Extra inputs are not permitted', (s) => [
       s.ask(),
       s.reply([{ ...text(s.tag()), mood: 'calm' }]),
@@ -156,6 +176,7 @@ export const ENDINGS = {
     ),
   },
   images: {
+    'model-takes-none': failing('this model does not support image input', promptWith(media(png(8, 8)))),
     'many-and-wide': (s) => [
       s.ask([...Array(20).fill(media(png(2, 2))), media(png(2100, 2)), text(s.tag())]),
       s.reply(),

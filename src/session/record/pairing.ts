@@ -1,0 +1,57 @@
+/** What pairing needs to know of a block. */
+export interface Half {
+  type: string;
+  /** A call's id, or the id that a result answers. */
+  id: string | undefined;
+  name: string | undefined;
+}
+
+export interface Pair<T> {
+  call: T;
+  /** The index of the call's turn. */
+  turn: number;
+  results: { result: T; turn: number }[];
+}
+
+export interface Pairing<T> {
+  pairs: Pair<T>[];
+  /** The results with no call before them. */
+  orphans: T[];
+}
+
+/**
+ * Gives each tool result to its call: the first unanswered one with its id, else the last, in the latest turn that used
+ * the id. Where either side has no id, it is the nearest unanswered call of the same turn, by name if possible.
+ */
+export function pairCalls<T>(turns: Iterable<Iterable<T>>, halfOf: (block: T) => Half): Pairing<T> {
+  const pairs: Pair<T>[] = [];
+  const orphans: T[] = [];
+  const byId = new Map<string, Pair<T>[]>();
+  let turn = 0;
+  for (const blocks of turns) {
+    const firstOfTurn = pairs.length;
+    for (const block of blocks) {
+      const { type, id, name } = halfOf(block);
+      const namesakes = id ? byId.get(id) : undefined;
+      if (type.endsWith('tool_use')) {
+        const pair = { call: block, turn, results: [] };
+        pairs.push(pair);
+        if (namesakes?.[0]?.turn === turn) namesakes.push(pair);
+        else if (id) byId.set(id, [pair]);
+      } else if (type.endsWith('tool_result')) {
+        while (namesakes && namesakes.length > 1 && namesakes[0]?.results.length) namesakes.shift();
+        let pair = namesakes?.[0];
+        if (!pair) {
+          const open = pairs
+            .slice(firstOfTurn)
+            .filter(({ call, results }) => !results.length && !(id && halfOf(call).id));
+          pair = open.findLast(({ call }) => halfOf(call).name === name) ?? open.at(-1);
+        }
+        if (pair) pair.results.push({ result: block, turn });
+        else orphans.push(block);
+      }
+    }
+    turn++;
+  }
+  return { pairs, orphans };
+}
