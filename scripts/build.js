@@ -23,7 +23,7 @@ const stubs = {
 const GROUPS = [
   { name: 'read', priority: 3, test: /src.(commands.doctor|operations.diagnose|report.terminal)\.ts/ },
   { name: 'write', priority: 2, test: /src.commands.(fix|strip-thinking|trim|undo|move)\.ts/ },
-  { name: 'convert', priority: 1, test: /src.convert.(?!zip)/ },
+  { name: 'convert', priority: 1, test: /src.(commands.convert|operations.import|convert.(?!input.zip))/ },
 ];
 
 /** The bundle holds other people's code, and has to carry their licences. */

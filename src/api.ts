@@ -77,3 +77,115 @@ export interface RepairResult extends Diagnosis {
   /** The resulting session, for input given as bytes. */
   output?: Uint8Array;
 }
+
+/** One session of a `move`. */
+export interface Moved {
+  id: string;
+  title: string | undefined;
+  from: string;
+  to: string;
+  changes: Change[];
+}
+
+/** A change that can be taken back. */
+export interface ListedBackup {
+  command: string;
+  /** Absent where the record is damaged. */
+  time?: string;
+  /** The size of all its backups. */
+  bytes: number;
+  /** The session's backup; for a move, the undo record. */
+  path: string;
+  /** Where the change left the sessions that it concerns. */
+  sessions: string[];
+}
+
+export interface Undone {
+  /** Where the session is now. */
+  path: string;
+  command: string;
+  time: string;
+  /** How much was appended after the change, and is kept. */
+  keptBytes: number;
+  /** The sessions that the change concerned, where they are now. */
+  sessions: string[];
+  /** Every file and folder that was restored, moved back or removed. */
+  files: string[];
+}
+
+export interface ConvertOptions {
+  /** The project that the session belongs to. Default: the current folder. */
+  cwd?: string | undefined;
+  /** Default: the chat's own uuid. */
+  sessionId?: string | undefined;
+  slug?: string | undefined;
+  /** A folder or zip of `FILE_UUID.EXT` files. Default: `files/` or `chat-images.zip` beside the input. */
+  filesDir?: string | undefined;
+  /** The client version stamped on lines. */
+  version?: string | undefined;
+  gitBranch?: string | undefined;
+  keepTools?: boolean | undefined;
+  flattenThinking?: boolean | undefined;
+  /** The id of a message on the branch to take, or a unique prefix of one. */
+  branch?: string | undefined;
+  maxTokens?: number | undefined;
+  /** Keep a readable copy under this folder. */
+  archive?: string | undefined;
+  /** Write the session here, and not in the config folder. */
+  out?: string | undefined;
+  dryRun?: boolean | undefined;
+  configDir?: string | undefined;
+}
+
+export interface Carried {
+  messages: number;
+  toolCalls: number;
+  artifacts: number;
+  attachments: number;
+  images: number;
+  documents: number;
+  citations: number;
+  thinking: number;
+}
+
+export interface LeftOut {
+  what: string;
+  reason: string;
+  count: number;
+  names: string[];
+}
+
+/** `forked`: the earlier import went on in the terminal, so the chat's new state became a second session. */
+export type Outcome = 'created' | 'unchanged' | 'extended' | 'replaced' | 'forked';
+
+export interface Conversion {
+  /** The chat's id. */
+  chat: string;
+  title: string;
+  sessionId: string;
+  /** The project folder to resume from. */
+  cwd: string;
+  path: string;
+  outcome: Outcome;
+  carried: Carried;
+  leftOut: LeftOut[];
+  /** The branches that were not taken, newest first. */
+  branches: { id: string; messages: number; lastPrompt: string }[];
+  /** High estimates: of the whole chat, and of what a resume sends. */
+  tokens: { chat: number; sent: number };
+  /** The Markdown transcript, where the chat had to be shortened to fit. */
+  transcript?: string | undefined;
+  archive?: string | undefined;
+  remarks: string[];
+  /** The session's bytes, where the library was given bytes. */
+  output?: Uint8Array;
+  /** With `output`: the Markdown to save at `transcript`, which the digest points to. */
+  transcriptText?: string;
+}
+
+export interface ChatSummary {
+  id: string;
+  title: string;
+  updated: string | null;
+  bytes: number;
+}

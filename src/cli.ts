@@ -2,16 +2,27 @@ import chalk from 'chalk';
 import yargs from 'yargs';
 import { markLiterals, unmark, usageError } from './commands/arguments.ts';
 import { builders, type ExitStatus } from './commands/definitions.ts';
-import { complainOf } from './report/terminal.ts';
+import { complain, complainOf } from './report/terminal.ts';
 import { codeOf } from './store/failure.ts';
+import { defaultConfigDir } from './store/layout.ts';
+import { hasPending } from './store/pending.ts';
 
 declare const VERSION: string;
+
+/** A command that only reads goes on where this fails; one that writes meets the same refusal at the lock. */
+async function settleInterrupted(): Promise<void> {
+  const configDir = defaultConfigDir();
+  if (!hasPending(configDir)) return;
+  const { recover } = await import('./operations/recover.ts');
+  await recover(configDir).then((settled) => settled.map((told) => complain(told)), complainOf);
+}
 
 async function main(words: string[]): Promise<ExitStatus> {
   let status: ExitStatus = 0;
   const running =
     <Args>(load: () => Promise<{ run(args: Args): Promise<ExitStatus> }>) =>
     async (args: Args) => {
+      await settleInterrupted();
       status = await (await load()).run(args);
     };
   const cli = yargs(markLiterals(words))
@@ -42,7 +53,7 @@ async function main(words: string[]): Promise<ExitStatus> {
       running(() => import('./commands/strip-thinking.ts')),
     )
     .command(
-      'undo <target>',
+      'undo [target]',
       "Take back cdce's last change",
       builders.undo,
       running(() => import('./commands/undo.ts')),
@@ -99,8 +110,10 @@ async function main(words: string[]): Promise<ExitStatus> {
     });
 
   if (words.length) await cli.parseAsync();
-  else if (process.stdin.isTTY && process.stdout.isTTY) await (await import('./ui/doctor.tsx')).interactiveDoctor();
-  else cli.showHelp('log');
+  else if (process.stdin.isTTY && process.stdout.isTTY) {
+    await settleInterrupted();
+    await (await import('./ui/doctor.tsx')).interactiveDoctor();
+  } else cli.showHelp('log');
   return status;
 }
 

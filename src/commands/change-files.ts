@@ -1,5 +1,5 @@
 import type { Diagnosis, RepairResult } from '../api.ts';
-import type { WriteOptions } from '../operations/deliver.ts';
+import { deliver, type WriteOptions } from '../operations/deliver.ts';
 import { changeReport } from '../report/changes.ts';
 import { namer } from '../report/commands.ts';
 import { toJson } from '../report/json.ts';
@@ -21,6 +21,7 @@ interface ChangeArgs extends WriteOptions {
 }
 
 interface Job {
+  command: string;
   run(file: string, options: WriteOptions): Promise<RepairResult>;
   /** What to say where there is nothing to do. */
   idle: string;
@@ -49,13 +50,17 @@ const ran = (result: Diagnosis): result is RepairResult => 'changes' in result;
 export async function changeFiles(args: ChangeArgs, job: Job): Promise<ExitStatus> {
   const configDir = defaultConfigDir();
   const { dryRun = false, out } = args;
+  if (out && args.redact)
+    throw new Refusal(
+      '--redact only affects the report: the file that --out writes would hold the whole conversation. A copy without it is the job of `cdce anonymize`, which is planned',
+    );
   const options = { configDir, dryRun, out, readFiling: filingReader(configDir) };
-  const results = await runOver(
-    filesFor(args, job, configDir),
-    'Working',
-    (file) => job.run(file, options),
-    args.redact,
-  );
+  const results = await runOver(filesFor(args, job, configDir), {
+    label: 'Working',
+    run: (file, delivery) => job.run(file, { ...options, delivery }),
+    together: (each) => deliver(job.command, options, each),
+    isRedacted: args.redact,
+  });
   if (args.json) print([toJson({ files: results })]);
   else {
     const name = namer(configDir);

@@ -1,10 +1,9 @@
 import fs from 'node:fs';
-import { Destination } from '../convert/destination.ts';
-import { importChat } from '../convert/import-chat.ts';
-import { ChatReader, type Entry } from '../convert/inputs.ts';
-import type { ConvertOptions } from '../convert/options.ts';
-import type { Conversion } from '../convert/results.ts';
-import { noChats, picked, type Survey, survey } from '../convert/select.ts';
+import type { Conversion, ConvertOptions } from '../api.ts';
+import { ChatReader, type Entry } from '../convert/input/inputs.ts';
+import { noChats, picked, type Survey, survey } from '../convert/input/select.ts';
+import { Destination } from '../operations/import/destination.ts';
+import { importChat } from '../operations/import/import-chat.ts';
 import { resumeCommand } from '../report/commands.ts';
 import { batchRow, chatRow, conversionReport } from '../report/conversion.ts';
 import { advice } from '../report/findings.ts';
@@ -14,6 +13,7 @@ import { complain, print, progressBar } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
 import { count, hasWords, preview } from '../session/text/words.ts';
 import { describeFailure } from '../store/failure.ts';
+import { spool } from '../store/spool.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 
 type Failure = Survey['failures'][number];
@@ -112,7 +112,7 @@ export async function run(args: ConvertArgs): Promise<ExitStatus> {
   if (!inputs.length)
     throw new Refusal('name a conversation.json or an account export; `cdce grab` fetches a chat from the browser');
   if (all || chat.length > 1) refuseSingleOptions(args);
-  const reader = new ChatReader(args.filesDir);
+  const reader = new ChatReader(spool, args.filesDir);
   try {
     return await convert({ reader, to, args }, inputs);
   } finally {

@@ -81,14 +81,19 @@ export const builders = {
       })
       .example('$0 strip-thinking 4f2a9c1e', 'Remove all thinking'),
   undo: (cli: Argv) =>
-    target(cli)
+    cli
+      .positional('target', { type: 'string', describe: TARGET })
       .options({
-        list: flag('List the changes that can be taken back'),
+        list: flag('List the changes that can be taken back; with no target, the recent ones of all sessions'),
         prune: flag('Delete all backups but the newest'),
+        'dry-run': dryRun,
         json,
       })
       .conflicts('list', 'prune')
-      .example('$0 undo 4f2a9c1e', "Take back cdce's last change"),
+      .example([
+        ['$0 undo 4f2a9c1e', "Take back cdce's last change"],
+        ['$0 undo --list', 'See what cdce has changed lately'],
+      ]),
   trim: (cli: Argv) =>
     target(cli)
       .options({ 'max-tokens': maxTokens, 'dry-run': dryRun, json, redact })

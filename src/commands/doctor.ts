@@ -32,12 +32,11 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
   const configDir = defaultConfigDir();
   const files = filesFor(args, configDir);
   const readFiling = filingReader(configDir);
-  const reports = await runOver(
-    files,
-    'Checking',
-    (file) => diagnose(file, { strict, only, ignore, readFiling }),
-    args.redact,
-  );
+  const reports = await runOver(files, {
+    label: 'Checking',
+    run: (file) => diagnose(file, { strict, only, ignore, readFiling }),
+    isRedacted: args.redact,
+  });
 
   const format = args.json ? 'json' : args.format;
   if (format === 'json') print([toJson({ files: reports })]);

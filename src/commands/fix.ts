@@ -8,6 +8,7 @@ export function run(args: Args<'fix'>): Promise<ExitStatus> {
   const { strict, only, ignore, leaf } = args;
   selectChecks(args);
   return changeFiles(args, {
+    command: 'fix',
     run: (file, options) => repair(file, { ...options, strict, only, ignore, leaf }),
     idle: IDLE.fix,
     needsOne: leaf && '--leaf',

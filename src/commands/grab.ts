@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { Destination } from '../convert/destination.ts';
 import { startRelay } from '../grab/relay.ts';
 import { snippetFor } from '../grab/snippet.ts';
+import { Destination } from '../operations/import/destination.ts';
 import { shellWord } from '../report/inert.ts';
 import { complain, print, tell } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';

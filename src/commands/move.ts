@@ -1,11 +1,11 @@
-import { type Moved, move } from '../operations/move.ts';
+import { move } from '../operations/move.ts';
 import { changeRows } from '../report/changes.ts';
 import { resumeCommand } from '../report/commands.ts';
 import { advice } from '../report/findings.ts';
-import { inert } from '../report/inert.ts';
+import { inert, shellWord } from '../report/inert.ts';
 import { toJson } from '../report/json.ts';
 import { DRY_RUN } from '../report/phrases.ts';
-import { print } from '../report/terminal.ts';
+import { print, progressBar } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
 import { count, preview } from '../session/text/words.ts';
 import { defaultConfigDir, isAgentFile, realPath } from '../store/layout.ts';
@@ -16,15 +16,16 @@ export async function run({ targets = [], cwd, dryRun = false, json }: Args<'mov
   const configDir = defaultConfigDir();
   const files = resolveTargets(targets, { configDir, prefersProject: true }).filter((file) => !isAgentFile(file));
   if (!files.length) throw new Refusal('name a session to move; subagents move with theirs');
-  const moved: Moved[] = [];
-  for await (const one of move(files, { cwd, configDir, dryRun })) {
-    moved.push(one);
-    if (!json)
-      print([
+  const bar = progressBar('Moving');
+  const onProgress = (done: number, total: number) => bar.update(done / total, `${done}/${total}`);
+  const moved = await move(files, { cwd, configDir, dryRun, onProgress }).finally(bar.clear);
+  if (!json)
+    print(
+      moved.flatMap((one) => [
         `${inert(preview(one.title ?? one.id))}  ${dryRun ? 'would move' : 'moved'} to ${inert(one.to)}`,
         ...changeRows(one.changes, dryRun),
-      ]);
-  }
+      ]),
+    );
   const id = moved.length === 1 ? (moved[0]?.id ?? '') : 'ID';
   if (json) print([toJson({ moved })]);
   else if (!moved.length) print(['Already in that project; nothing was moved.']);
@@ -32,7 +33,7 @@ export async function run({ targets = [], cwd, dryRun = false, json }: Args<'mov
   else
     print([
       '',
-      `Moved ${count(moved.length, 'session')}; \`cdce undo\` takes one back.`,
+      `Moved ${count(moved.length, 'session')}; \`cdce undo ${shellWord(moved[0]?.id ?? '')}\` takes ${moved.length > 1 ? 'them all' : 'it'} back.`,
       advice('To resume', resumeCommand(id, realPath(cwd))),
     ]);
   return 0;

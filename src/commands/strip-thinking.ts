@@ -5,6 +5,7 @@ import type { Args, ExitStatus } from './definitions.ts';
 
 export const run = (args: Args<'stripThinking'>): Promise<ExitStatus> =>
   changeFiles(args, {
+    command: 'strip-thinking',
     run: (file, options) => stripThinking(file, { ...options, flattenedOnly: args.flattenedOnly }),
     idle: IDLE.stripThinking,
   });

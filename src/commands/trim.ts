@@ -7,6 +7,7 @@ export const run = ({ target, maxTokens, dryRun, json, redact }: Args<'trim'>): 
   changeFiles(
     { targets: [target], dryRun, json, redact },
     {
+      command: 'trim',
       run: (file, options) => trim(file, { ...options, maxTokens }),
       idle: IDLE.trim,
       needsOne: 'trim',

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { RepairResult } from '../api.ts';
 import type { Revision } from '../engine/rounds.ts';
 import { serialize, toBuffer } from '../session/file/serialize.ts';
@@ -5,15 +6,25 @@ import { type Line, sumBytes } from '../session/record/line.ts';
 import { sumTokens } from '../session/resume/sent.ts';
 import type { Session } from '../session/resume/session.ts';
 import { count } from '../session/text/words.ts';
-import { defaultConfigDir, realPath } from '../store/layout.ts';
-import { replaceSession, writeNew } from '../store/write.ts';
+import { type Chunks, writeCopy } from '../store/atomic.ts';
+import { type NamedFile, pathInside } from '../store/inside.ts';
+import { companionDir, defaultConfigDir, realPath } from '../store/layout.ts';
+import { type OpenFile, withFile } from '../store/open-file.ts';
+import { type FileOptions, Transaction } from '../store/transaction.ts';
 import { toChanges, toFindings, verdictOf } from './findings.ts';
 import type { InputOptions, Loaded } from './input.ts';
+import { storeAt } from './recover.ts';
 
 export interface WriteOptions extends InputOptions {
   dryRun?: boolean | undefined;
   /** Write the result here, and leave the input alone. */
   out?: string | undefined;
+  /** Files keep their modification times, so that `claude -c` opens the same session as before. */
+  keepsTime?: boolean | undefined;
+  /** With false, no backup outlives the change. */
+  isUndoable?: boolean | undefined;
+  /** A change under way, which this one joins. */
+  delivery?: Delivery | undefined;
 }
 
 const measure = (session: Session) => ({ messages: session.resumedMessages, tokens: sumTokens(session.resumed) });
@@ -27,20 +38,14 @@ function renumbering(session: Session) {
   };
 }
 
-/** Puts the engine's result where it was asked for, and reports on it. */
-export async function deliver(
-  { session, subject, file }: Loaded,
-  revised: Revision,
-  command: string,
-  options: WriteOptions,
-): Promise<RepairResult> {
+function reportOn({ session, subject, file }: Loaded, revised: Revision, dryRun = false): RepairResult {
   const isChanged = revised.repaired.length > 0;
   const findings = toFindings(
     revised.remaining,
     revised.session,
-    isChanged && !options.dryRun ? renumbering(revised.session) : undefined,
+    isChanged && !dryRun ? renumbering(revised.session) : undefined,
   );
-  const result: RepairResult = {
+  return {
     ...subject,
     verdict: verdictOf(findings),
     findings,
@@ -48,26 +53,79 @@ export async function deliver(
     before: measure(session),
     after: measure(revised.session),
     freedBytes: isChanged ? sumBytes(session.lines) - sumBytes(revised.session.lines) : 0,
+    ...(!file && { output: toBuffer(revised.session) }),
   };
-  if (!file) result.output = toBuffer(revised.session);
-  if (options.dryRun) return result;
+}
 
-  if (options.out && !(file && realPath(options.out) === realPath(file.path))) {
-    await writeNew(options.out, serialize(revised.session));
-    return { ...result, written: options.out };
+/** The files of one change. What is handed to it is staged at once, and lands when `deliver` ends. */
+export class Delivery {
+  constructor(
+    /** Undefined in a dry run. */
+    readonly transaction: Transaction | undefined,
+    readonly options: WriteOptions,
+  ) {}
+
+  /** Puts the engine's result where it was asked for, with any side files in the session's folder, and reports on it. */
+  async revision(loaded: Loaded, revised: Revision, sideFiles: Iterable<NamedFile> = []): Promise<RepairResult> {
+    const { file } = loaded;
+    const { out, dryRun } = this.options;
+    const result = reportOn(loaded, revised, dryRun);
+    if (dryRun) return result;
+    if (out && !(file && realPath(out) === realPath(file.path))) {
+      await this.session(out, revised.session, { sideFiles });
+      return { ...result, written: out };
+    }
+    if (!file || !revised.repaired.length) return result;
+    const links = file.stats.nlink - 1;
+    const backup = await this.session(file.path, revised.session, { replaces: file, sideFiles });
+    return {
+      ...result,
+      written: file.path,
+      ...(backup && this.options.isUndoable !== false && { backup }),
+      ...(links > 0 && { remarks: [`The file had ${count(links, 'other hard link')}, where the old content stays.`] }),
+    };
   }
-  if (!file || !isChanged) return result;
-  const backup = await replaceSession(
-    file,
-    serialize(revised.session),
-    command,
-    options.configDir ?? defaultConfigDir(),
+
+  /** Writes a session, in place of the file that it `replaces` or else to a free place. Returns the backup's path. */
+  async session(
+    target: string,
+    session: Session,
+    {
+      replaces,
+      sideFiles = [],
+      isDerived,
+    }: { replaces?: OpenFile | undefined; sideFiles?: Iterable<NamedFile>; isDerived?: boolean },
+  ): Promise<string | undefined> {
+    const { transaction, options } = this;
+    if (!transaction) return undefined;
+    if (replaces) await transaction.claim([target], replaces);
+    for (const side of sideFiles) {
+      const place = pathInside(companionDir(target), side.name);
+      const write = (old?: OpenFile) =>
+        this.file(place, side.chunks, { session: target, replaces: old, isDerived: side.isDerived });
+      await (fs.existsSync(place) ? withFile(place, write) : write());
+    }
+    // One copy by itself changes no session, and asks nothing of the config folder.
+    if (options.out && !replaces && !transaction.isLocked)
+      return void (await writeCopy(target, serialize(session), isDerived));
+    return this.file(target, serialize(session), { session: target, replaces, isDerived });
+  }
+
+  /** Writes any file. Returns the backup's path. */
+  async file(target: string, chunks: Chunks, options: FileOptions): Promise<string | undefined> {
+    return this.transaction?.write(target, chunks, { keepsTime: this.options.keepsTime, ...options });
+  }
+}
+
+/** The one way to the disk. All that `stage` hands over lands together, under one lock and one undo record, or not at all. */
+export function deliver<T>(
+  command: string,
+  options: WriteOptions,
+  stage: (delivery: Delivery) => Promise<T>,
+): Promise<T> {
+  const { delivery, dryRun, isUndoable, configDir = defaultConfigDir() } = options;
+  if (delivery || dryRun) return stage(delivery ?? new Delivery(undefined, options));
+  return Transaction.run({ ...storeAt(configDir), command, isUndoable }, (transaction) =>
+    stage(new Delivery(transaction, options)),
   );
-  const links = file.stats.nlink - 1;
-  return {
-    ...result,
-    written: file.path,
-    backup,
-    ...(links > 0 && { remarks: [`The file had ${count(links, 'other hard link')}, where the old content stays.`] }),
-  };
 }

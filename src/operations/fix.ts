@@ -14,5 +14,6 @@ export const repair = (input: Input, options: RepairOptions = {}): Promise<Repai
   withSession(input, needsHistory(options) || Boolean(options.leaf), options, async (loaded) => {
     const steps = checkSteps(options, loaded.filing);
     const choice = options.leaf ? [chooseLeafEdit(options.leaf)] : [];
-    return deliver(loaded, await revise(loaded.session, steps, choice), 'fix', options);
+    const revised = await revise(loaded.session, steps, choice);
+    return deliver('fix', options, (delivery) => delivery.revision(loaded, revised));
   });

@@ -14,5 +14,7 @@ export const stripThinking = (input: Input, options: StripOptions = {}): Promise
     const stripped = await revise(loaded.session, [], [stripThinkingEdit(options.flattenedOnly ?? false)]);
     // Other faults are reported, and left to `fix`.
     const { found } = await examine(stripped.session, checkSteps({}));
-    return deliver(loaded, { ...stripped, remaining: found }, 'strip-thinking', options);
+    return deliver('strip-thinking', options, (delivery) =>
+      delivery.revision(loaded, { ...stripped, remaining: found }),
+    );
   });

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { RepairResult } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
@@ -7,9 +6,8 @@ import { assertBudget, trimEdit } from '../edits/trim/trim.ts';
 import { examine, revise } from '../engine/rounds.ts';
 import { DEFAULT_MAX_TOKENS } from '../session/limits.ts';
 import { shortId } from '../session/text/words.ts';
-import { companionDir, defaultConfigDir } from '../store/layout.ts';
-import { assertNotOpen } from '../store/open-clients.ts';
-import { writeTranscript } from '../store/transcript.ts';
+import { companionDir } from '../store/layout.ts';
+import { transcriptFiles } from '../store/transcript.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
 import { withSession } from './input.ts';
 
@@ -23,7 +21,8 @@ export async function trim(file: string, options: TrimOptions = {}): Promise<Rep
     const examined = await examine(loaded.session, checkSteps({}));
     const maxTokens = options.maxTokens ?? defaultBudget(examined.session);
     if (examined.session.tokens <= maxTokens) {
-      return deliver(loaded, { session: loaded.session, repaired: [], remaining: examined.found }, 'trim', options);
+      const untouched = { session: loaded.session, repaired: [], remaining: examined.found };
+      return deliver('trim', options, (delivery) => delivery.revision(loaded, untouched));
     }
 
     const folder = path.resolve(companionDir(file));
@@ -31,13 +30,9 @@ export async function trim(file: string, options: TrimOptions = {}): Promise<Rep
     const transcriptPath = path.join(folder, name);
     // The chain is revised first, so that the digest covers it all; the other checks then see only the copied tail.
     const revised = await revise(loaded.session, checkSteps({}), [trimEdit({ maxTokens, transcriptPath })]);
-    if (options.dryRun) return deliver(loaded, revised, 'trim', options);
-    assertNotOpen(file, options.configDir ?? defaultConfigDir());
-    await writeTranscript(folder, name, loaded.subject.title ?? 'Session', examined.session.sent);
-    const result = await deliver(loaded, revised, 'trim', options).catch((error) => {
-      fs.rmSync(transcriptPath, { force: true });
-      throw error;
-    });
+    const transcript = transcriptFiles(name, loaded.subject.title ?? 'Session', examined.session.sent);
+    const result = await deliver('trim', options, (delivery) => delivery.revision(loaded, revised, transcript));
+    if (!result.written) return result;
     return { ...result, remarks: [...(result.remarks ?? []), `The full transcript is in ${transcriptPath}`] };
   });
 }

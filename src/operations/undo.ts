@@ -1,87 +1,155 @@
 import fs from 'node:fs';
+import type { Undone } from '../api.ts';
+import { PathRewriter } from '../edits/repath.ts';
 import { graft } from '../engine/graft.ts';
 import { serialize } from '../session/file/serialize.ts';
-import { chunksOf } from '../session/file/source.ts';
+import { chunksOf, type Range } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
-import { checksumOf } from '../store/atomic.ts';
-import { type Backup, backupsOf, discard } from '../store/backups.ts';
-import { realPath } from '../store/layout.ts';
-import { withLock } from '../store/lock.ts';
+import { Backups, historyOf, type UndoRecord } from '../store/backups.ts';
+import { beginsAs, type Checksum, isExactly } from '../store/checksum.ts';
+import { companionDir, isAgentFile, realPath, sessionFileOf } from '../store/layout.ts';
 import { assertNotOpen } from '../store/open-clients.ts';
-import { type OpenFile, withFile } from '../store/open-file.ts';
-import { relocate } from '../store/relocate.ts';
-import type { Checksum, UndoRecord } from '../store/schemas.ts';
-import { swapIn, writeNew } from '../store/write.ts';
+import { withFile } from '../store/open-file.ts';
+import { restoredBytes, type Store } from '../store/recover.ts';
+import { assertVacant, isTaken, placeAfter } from '../store/relocate.ts';
+import type { Relocation, WrittenFile } from '../store/schemas.ts';
+import { type Delivery, deliver } from './deliver.ts';
 
-export interface Undone {
-  /** Where the session is now. */
-  path: string;
-  command: string;
-  time: string;
-  /** How much was appended after the change, and is kept. */
-  keptBytes: number;
+export interface UndoOptions {
+  configDir: string;
+  dryRun?: boolean | undefined;
 }
 
-type Edit = Extract<UndoRecord, { before: unknown }>;
-type Move = Extract<UndoRecord, { moved: unknown }>;
-
-const beginsAs = (file: OpenFile, { size, crc32 }: Checksum) =>
-  file.size >= size && checksumOf({ ...file.whole, end: size }).crc32 === crc32;
-const isExactly = (file: OpenFile, sum: Checksum) => file.size === sum.size && beginsAs(file, sum);
 const damaged = (file: string) =>
   new Refusal(`the backup is damaged or missing, so the session was left as it is: ${file}`);
 
-/** Returns how many appended bytes it kept; undefined where the change never reached the file. */
-async function undoEdit(
+/** Changes are taken back in order, and one over several sessions may since have been followed by another in any of them. */
+function assertLatest(record: UndoRecord, backups: Backups, passed: ReadonlySet<UndoRecord>): void {
+  const placeOf = placeAfter(record.moves);
+  const files = new Set(record.files.map((file) => placeOf(file.path)));
+  const overlaps = (other: UndoRecord) =>
+    record.moves.length + other.moves.length > 0 || other.files.some((file) => files.has(file.path));
+  const written = record.files.flatMap((file) => (file.isSession ? placeOf(file.path) : []));
+  for (const session of new Set([...record.sessions.keys(), ...written, ...written.map(sessionFileOf)])) {
+    const history = backups.of(session).flatMap((entry) => entry.record ?? []);
+    const at = history.findIndex((other) => other.path === record.path);
+    const since = at < 0 ? history.filter((other) => other.time > record.time) : history.slice(0, at);
+    const later = since.find((other) => !passed.has(other) && overlaps(other));
+    if (later)
+      throw new Refusal(
+        `a later \`${later.command}\` stands in the way of taking back this \`${record.command}\`, so nothing was changed. First undo it in:`,
+        [placeAfter(later.moves)(session)],
+      );
+  }
+}
+
+/** The moves that can be taken back, with any folder that a session has got since. */
+function movesOf({ moves, sessions, files }: UndoRecord): Relocation[] {
+  const [known, saved] = [new Set(moves.map(({ to }) => to)), new Set(files.map((file) => file.path))];
+  const folders = [...sessions].flatMap(([now, { was }]) => {
+    if (now === was) return [];
+    if (!isTaken(now) && !saved.has(was))
+      throw new Refusal(`${now} is gone, and the move made no backup of it, so nothing was changed`);
+    const folder = { from: companionDir(was), to: companionDir(now) };
+    return known.has(folder.to) || !isTaken(folder.to) ? [] : folder;
+  });
+  for (const { from } of [...folders, ...moves]) assertVacant(from);
+  return [...folders, ...moves.filter(({ to }) => isTaken(to))];
+}
+
+async function withBackup<T>(backup: string, before: Checksum, use: (old: Range) => Promise<T>): Promise<T> {
+  if (!fs.existsSync(backup)) throw damaged(backup);
+  return withFile(backup, (old) => {
+    if (!beginsAs(old, before)) throw damaged(backup);
+    return use({ ...old.whole, end: before.size });
+  });
+}
+
+/** Stages one file's way back. Returns how many appended bytes it keeps; undefined where there is nothing to take back. */
+async function restore(
+  written: WrittenFile,
   target: string,
-  { dataPath }: Backup,
-  { before, after }: Edit,
-  configDir: string,
+  delivery: Delivery,
+  store: Store,
 ): Promise<number | undefined> {
-  if (!fs.existsSync(dataPath)) throw damaged(dataPath);
-  return withFile(dataPath, async (old) => {
-    if (!isExactly(old, before)) throw damaged(dataPath);
-    if (!fs.existsSync(target)) return writeNew(target, chunksOf(old.whole)).then(() => 0);
+  const { before, after, backup, isSession } = written;
+  const session = isSession ? target : undefined;
+  if (!before || !backup) {
+    // A side file that someone has edited is theirs now.
+    if (!fs.existsSync(target) || !(await withFile(target, (file) => isExactly(file, after)))) return undefined;
+    await delivery.transaction?.remove(target);
+    return 0;
+  }
+  return withBackup(backup, before, async (old) => {
+    if (!fs.existsSync(target)) return delivery.file(target, chunksOf(old), { session, after: before }).then(() => 0);
     return withFile(target, async (file) => {
       if (isExactly(file, before)) return undefined;
       if (!beginsAs(file, after)) {
         if (beginsAs(file, before)) return undefined;
         throw new Refusal(
-          `something else has rewritten the session since, and an undo would discard that. The earlier version is ${dataPath}`,
+          `something else has rewritten ${target} since, and an undo would discard that. The earlier version is ${backup}`,
         );
       }
       const kept = file.size - after.size;
-      const chunks = kept
-        ? serialize(graft(old.whole, { ...file.whole, end: after.size }, { ...file.whole, start: after.size }))
-        : chunksOf(old.whole);
-      await swapIn(file, chunks, configDir);
+      const known = kept ? {} : { before: after, after: before };
+      await delivery.file(target, await restoredBytes(old, file, written, store), {
+        session,
+        replaces: file,
+        ...known,
+      });
       return kept;
     });
   });
 }
 
-async function undoMove({ moved, edited }: Move, backup: Backup, configDir: string): Promise<string> {
-  const back = moved.map(({ from, to }) => ({ from: to, to: from })).filter(({ from }) => fs.existsSync(from));
-  relocate(back);
-  discard(backup);
-  for (const file of edited) if (backupsOf(file, configDir)[0]?.record?.command === 'move') await undo(file, configDir);
-  return moved.at(-1)?.from ?? '';
+/** Stages the whole of a change's way back. Undefined where none of it is in the files, as after a crash of 0.1.0. */
+async function takeBack(record: UndoRecord, delivery: Delivery, configDir: string) {
+  const sessions = [...record.sessions.keys()];
+  await (delivery.transaction?.claim(sessions) ?? assertNotOpen(sessions, configDir));
+  const moves = movesOf(record);
+  const back = moves.map(({ from, to }) => ({ from: to, to: from }));
+  const paths = moves.length ? new PathRewriter(back) : undefined;
+  const store: Store = { configDir, graft: async (...parts) => serialize(await graft(...parts, paths?.rewrite)) };
+  const placeOf = placeAfter(moves);
+  const files = new Set<string>();
+  let keptBytes = 0;
+  for (const written of record.files) {
+    const kept = await restore(written, placeOf(written.path), delivery, store);
+    if (kept !== undefined) files.add(written.path);
+    keptBytes += kept ?? 0;
+  }
+  for (const { from, to } of back) {
+    await delivery.transaction?.move(from, to);
+    files.add(to);
+  }
+  return files.size ? { files: [...files], keptBytes } : undefined;
 }
 
-/** Takes back cdce's last change to a file. Whatever was appended since stays. */
-export async function undo(file: string, configDir: string): Promise<Undone> {
-  assertNotOpen(file, configDir);
-  for (const backup of backupsOf(file, configDir)) {
-    const { record } = backup;
-    if (!record) throw damaged(backup.recordPath);
-    const { command, time } = record;
-    if ('moved' in record) return { path: await undoMove(record, backup, configDir), command, time, keptBytes: 0 };
-    const keptBytes = await withLock(realPath(file), configDir, async () => {
-      const kept = await undoEdit(file, backup, record, configDir);
-      discard(backup);
-      return kept;
-    });
-    if (keptBytes !== undefined) return { path: file, command, time, keptBytes };
-  }
-  throw new Refusal('nothing to undo: cdce has no backup of this session');
+/** Takes back the whole of cdce's last change to a session's files, or touches nothing. What was appended since stays. */
+export function undo(files: readonly [string, ...string[]], { configDir, dryRun }: UndoOptions): Promise<Undone> {
+  const nothing = new Refusal('nothing to undo: cdce has no backup of this session');
+  return deliver('undo', { configDir, dryRun, isUndoable: false }, async (delivery) => {
+    if (!historyOf(files, new Backups(configDir)).length) throw nothing;
+    await delivery.transaction?.lock();
+    const backups = new Backups(configDir);
+    const passed = new Set<UndoRecord>();
+    for (const { record, recordPath } of historyOf(files, backups)) {
+      if (!record) throw damaged(recordPath);
+      assertLatest(record, backups, passed);
+      const taken = await takeBack(record, delivery, configDir);
+      await delivery.transaction?.drop(backups.tracesOf(record), record.folders.toReversed());
+      passed.add(record);
+      if (!taken) continue;
+      const sessions = [...record.sessions.values()].map(({ was }) => was);
+      const was = record.sessions.get(realPath(files[0]))?.was;
+      return {
+        ...taken,
+        path: was && was !== realPath(files[0]) ? was : files[0],
+        command: record.command,
+        time: record.time,
+        sessions: sessions.filter((session) => sessions.length === 1 || !isAgentFile(session)),
+      };
+    }
+    throw nothing;
+  });
 }

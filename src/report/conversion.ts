@@ -1,5 +1,5 @@
 import chalk from 'chalk';
-import type { Carried, ChatSummary, Conversion } from '../convert/results.ts';
+import type { Carried, ChatSummary, Conversion } from '../api.ts';
 import { count, number, preview, size } from '../session/text/words.ts';
 import { configDirOf, stemOf } from '../store/layout.ts';
 import { resumeCommand } from './commands.ts';

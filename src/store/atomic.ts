@@ -2,69 +2,97 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
-import { chunksOf, type Range } from '../session/file/source.ts';
-import type { Checksum } from './schemas.ts';
+import { Refusal } from '../session/refusal.ts';
+import { type Checksum, isExactly } from './checksum.ts';
+import { realPath } from './layout.ts';
+import { withFile } from './open-file.ts';
 
 export type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
-export interface AtomicOptions {
+export interface StageOptions {
   /** The file that is replaced, whose mode and owner the new one takes. */
-  like?: fs.Stats;
-  /** Work to do while waiting for the disk. */
-  meanwhile?: (() => Promise<unknown>) | undefined;
-  /** Runs when the new bytes are safely on disk. Throwing calls the write off. */
-  beforeRename?(written: Checksum): unknown;
+  like?: Pick<fs.Stats, 'mode' | 'uid' | 'gid'> | undefined;
+  /** In place of the present. */
+  mtimeMs?: number | undefined;
   /** It can be made again from its source, so it is not worth the wait for the disk. */
-  isDerived?: boolean;
-  /** Tells apart several writes of one name by one process. */
-  tag?: string;
+  isDerived?: boolean | undefined;
+  /** Of the chunks, where the caller knows it. */
+  checksum?: Checksum | undefined;
+  /** Work to do while waiting for the disk. */
+  meanwhile?(): unknown;
 }
+
+let temporaries = 0;
 
 /** Beside the file, since a rename cannot cross file systems; not `.jsonl`, so that the client never lists it. */
-export const temporaryFor = (file: string, tag: number | string = process.pid) =>
-  path.join(path.dirname(file), `.${path.basename(file).slice(0, 50)}.${crc32(file).toString(16)}.cdce-${tag}.tmp`);
+export const temporaryFor = (file: string) =>
+  path.join(path.dirname(file), `.${path.basename(file).slice(0, 50)}.cdce-${process.pid}-${temporaries++}.tmp`);
 
-export function checksumOf(range: Range): Checksum {
-  let sum = 0;
-  for (const chunk of chunksOf(range)) sum = crc32(chunk, sum);
-  return { size: range.end - range.start, crc32: sum };
+export async function syncToDisk(target: string, flags = 'r'): Promise<void> {
+  const fd = fs.openSync(target, flags);
+  await promisify(fs.fsync)(fd).finally(() => fs.closeSync(fd));
 }
 
-export async function syncToDisk(target: string, flags = 'r+'): Promise<void> {
-  const handle = await fs.promises.open(target, flags);
-  await handle.sync().finally(() => handle.close());
+const MOST_SYNCS_AT_ONCE = 16;
+
+/** Makes the renames in folders last. Windows and some network file systems cannot, and do without. */
+export async function syncFolders(folders: Iterable<string>): Promise<void> {
+  const queue = new Set(folders).values();
+  const work = async () => {
+    for (const folder of queue) await syncToDisk(folder).catch(() => {});
+  };
+  await Promise.all(Array.from({ length: MOST_SYNCS_AT_ONCE }, work));
 }
 
-/** Makes a rename last. Windows and some network file systems cannot sync a folder, and the rename has happened by now. */
-export const syncFolder = (folder: string) => syncToDisk(folder, 'r').catch(() => {});
-
-/** Whoever reads `file`, and whenever this is killed, it is wholly old or wholly new. */
-export async function writeAtomic(
-  file: string,
-  chunks: Chunks,
-  { like, meanwhile, beforeRename, isDerived, tag }: AtomicOptions = {},
-): Promise<void> {
-  const temporary = temporaryFor(file, tag);
-  fs.rmSync(temporary, { force: true });
+/** Writes the bytes that a rename will put in place. */
+export async function stage(temporary: string, chunks: Chunks, options: StageOptions = {}): Promise<Checksum> {
+  const { like, mtimeMs, isDerived, checksum, meanwhile } = options;
   const fd = fs.openSync(temporary, 'wx', 0o600);
   try {
     const written = { size: 0, crc32: 0 };
-    try {
-      for await (const chunk of chunks) {
-        fs.writeFileSync(fd, chunk);
-        written.size += chunk.length;
-        if (beforeRename && chunk.length) written.crc32 = crc32(chunk, written.crc32);
-      }
-      if (like && process.getuid?.() === 0) fs.fchownSync(fd, like.uid, like.gid);
-      if (like) fs.fchmodSync(fd, like.mode & 0o7777);
-      await Promise.all([isDerived || promisify(fs.fsync)(fd), meanwhile?.()]);
-    } finally {
-      fs.closeSync(fd);
+    for await (const chunk of chunks) {
+      fs.writeFileSync(fd, chunk);
+      written.size += chunk.length;
+      if (!checksum && chunk.length) written.crc32 = crc32(chunk, written.crc32);
     }
+    if (like && process.getuid?.() === 0) fs.fchownSync(fd, like.uid, like.gid);
+    if (like) fs.fchmodSync(fd, like.mode & 0o7777);
+    if (mtimeMs !== undefined) fs.futimesSync(fd, Date.now() / 1000, mtimeMs / 1000);
+    await Promise.all([isDerived || promisify(fs.fsync)(fd), (async () => meanwhile?.())()]);
+    return checksum ?? written;
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** For a lone file that is no change to a session. Whenever this is killed, it is wholly old or wholly new. */
+export async function writeAtomic(
+  file: string,
+  chunks: Chunks,
+  isDerived = false,
+  beforeRename?: (written: Checksum) => unknown,
+): Promise<void> {
+  const temporary = temporaryFor(file);
+  fs.rmSync(temporary, { force: true });
+  try {
+    const written = await stage(temporary, chunks, { isDerived });
     await beforeRename?.(written);
     fs.renameSync(temporary, file);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;
   }
+}
+
+/** An empty file, or one with the same bytes, is in nobody's way. */
+export async function assertFreeFor(target: string, written: Checksum): Promise<void> {
+  if (fs.existsSync(target) && !(await withFile(target, (old) => !old.size || isExactly(old, written))))
+    throw new Refusal(`${target} already exists and holds something else; cdce will not overwrite it`);
+}
+
+/** Writes a copy, which must not take the place of anything else. */
+export async function writeCopy(target: string, chunks: Chunks, isDerived = false): Promise<void> {
+  const real = realPath(target);
+  fs.mkdirSync(path.dirname(real), { recursive: true });
+  await writeAtomic(real, chunks, isDerived, (written) => assertFreeFor(target, written));
 }

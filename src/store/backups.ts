@@ -1,98 +1,220 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import stringify from 'fast-json-stable-stringify';
-import { syncFolder, writeAtomic } from './atomic.ts';
 import { ifExists } from './failure.ts';
-import { realPath, stemOf } from './layout.ts';
-import { DAY_MS } from './retention.ts';
-import { readJson, type UndoRecord, undoSchema } from './schemas.ts';
+import { realEntry, realPath, sessionFileOf, stemOf } from './layout.ts';
+import { placeAfter } from './relocate.ts';
+import { format1Schema, format2Schema, type Relocation, readJson, type WrittenFile } from './schemas.ts';
 
-/** For each session. Its newest backup stays, whatever these say. */
-export const BACKUP_POLICY = { count: 20, days: 90, bytes: 1e9 } as const;
+/** What one change did, in whichever format it is stored. */
+export interface UndoRecord {
+  path: string;
+  command: string;
+  time: string;
+  /** By their paths after the change. */
+  sessions: Map<string, { was: string; bytes: number }>;
+  files: WrittenFile[];
+  moves: Relocation[];
+  folders: string[];
+  /** What to delete to be rid of it, besides the pointers to it. */
+  parts: string[];
+}
 
-export interface Backup {
-  sequence: number;
+/** One place in a session's history. */
+export interface Entry {
+  /** The file that holds the place: in format 2 an empty pointer, and in format 1 the record itself. */
+  marker: string;
   recordPath: string;
-  /** The session's bytes before the change. A move has none. */
-  dataPath: string;
   /** Undefined where the record is damaged. */
   record: UndoRecord | undefined;
 }
 
-export const keyOf = (realFile: string) =>
-  `${stemOf(realFile)
-    .replace(/[^\w-]/g, '_')
-    .slice(0, 60)}.${crc32(realFile).toString(16)}`;
-const backupsDir = (configDir: string) => path.join(configDir, 'cdce', 'backups');
-const folderFor = (file: string, configDir: string) => path.join(backupsDir(configDir), keyOf(realPath(file)));
+const MARKER = /^(\d+)\.(json|\d{8}T\d{9}Z-[\w-]+)$/;
 
-function backupAt(folder: string, sequence: number): Backup {
-  const stem = path.join(folder, String(sequence).padStart(6, '0'));
+const safeStem = (file: string) =>
+  stemOf(file)
+    .replace(/[^\w-]/g, '_')
+    .slice(0, 60);
+const keyOf = (realFile: string) => `${safeStem(realFile)}.${crc32(realFile).toString(16)}`;
+const namesIn = (folder: string) => (fs.existsSync(folder) ? (ifExists(() => fs.readdirSync(folder)) ?? []) : []);
+const changesDir = (configDir: string) => path.join(configDir, 'cdce', 'changes');
+
+export const recordFile = (folder: string) => path.join(folder, 'record.json');
+
+/** A free name for the folder of a change's record and backups. The names sort by time. Hold the lock. */
+export function newRecordFolder(configDir: string, command: string): { folder: string; time: string } {
+  for (let now = Date.now(); ; now++) {
+    const time = new Date(now).toISOString();
+    const folder = path.join(changesDir(path.resolve(configDir)), `${time.replace(/[-:.]/g, '')}-${command}`);
+    if (!fs.existsSync(folder)) return { folder, time };
+  }
+}
+
+function readFormat2(file: string): UndoRecord | undefined {
+  const stored = readJson(file, format2Schema);
+  if (!stored) return undefined;
+  const [folder, placeOf] = [path.dirname(file), placeAfter(stored.moves)];
   return {
-    sequence,
-    recordPath: `${stem}.json`,
-    dataPath: `${stem}.bak`,
-    record: readJson(`${stem}.json`, undoSchema),
+    ...stored,
+    path: file,
+    sessions: new Map(stored.sessions.map(({ path: was, bytes }) => [placeOf(was), { was, bytes }])),
+    files: stored.files.map((one) => ({ ...one, backup: one.backup && path.join(folder, path.basename(one.backup)) })),
+    parts: [folder],
   };
 }
 
-const listFolder = (folder: string): Backup[] =>
-  (ifExists(() => fs.readdirSync(folder)) ?? [])
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => backupAt(folder, Number.parseInt(name, 10)))
-    .sort((a, b) => b.sequence - a.sequence);
+/** A config folder's undo records. It reads each once, so make one for each look at them. */
+export class Backups {
+  readonly #records = new Map<string, UndoRecord | undefined>();
+  readonly #changes: string;
+  readonly #histories: string;
 
-/** Newest first. */
-export const backupsOf = (file: string, configDir: string) => listFolder(folderFor(file, configDir));
+  constructor(configDir: string) {
+    this.#changes = changesDir(path.resolve(configDir));
+    this.#histories = path.resolve(configDir, 'cdce', 'backups');
+  }
 
-/** The files that have backups, whether or not they still exist. */
-export const backedUpFiles = (configDir: string): string[] =>
-  (ifExists(() => fs.readdirSync(backupsDir(configDir))) ?? []).flatMap(
-    (name) => listFolder(path.join(backupsDir(configDir), name))[0]?.record?.path ?? [],
-  );
+  /** The history of the session at a real path, newest first. */
+  of(session: string): Entry[] {
+    return this.#entriesIn(this.#folderOf(session), session);
+  }
 
-/** The place for the next backup, cleared of whatever an interrupted run left there. Hold the file's lock. */
-export function nextBackup(file: string, configDir: string): Backup {
-  const folder = folderFor(file, configDir);
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const backup = backupAt(folder, (listFolder(folder)[0]?.sequence ?? 0) + 1);
-  for (const name of fs.readdirSync(folder))
-    if (name.endsWith('.tmp')) fs.rmSync(path.join(folder, name), { force: true });
-  discard(backup);
-  return backup;
-}
+  nextPointer(session: string, recordFolder: string): string {
+    const folder = this.#folderOf(session);
+    const sequence = (this.#markersIn(folder)[0]?.sequence ?? 0) + 1;
+    return path.join(folder, `${String(sequence).padStart(6, '0')}.${path.basename(recordFolder)}`);
+  }
 
-type Details = UndoRecord extends infer R ? (R extends unknown ? Omit<R, 'format' | 'time'> : never) : never;
-
-/** Writing the record is what makes a backup count. */
-export async function saveRecord(backup: Backup, details: Details): Promise<void> {
-  await writeAtomic(backup.recordPath, [
-    Buffer.from(`${stringify({ format: 1, time: new Date().toISOString(), ...details })}\n`),
-  ]);
-  await syncFolder(path.dirname(backup.recordPath));
-}
-
-export function discard({ recordPath, dataPath }: Backup): void {
-  for (const file of [recordPath, dataPath]) fs.rmSync(file, { force: true });
-}
-
-export const bytesOf = ({ record }: Backup) => (record && 'before' in record ? record.before.size : 0);
-
-/** Drops a session's older backups: those past the policy, or with `keepOnlyNewest` all of them. */
-export function prune(file: string, configDir: string, keepOnlyNewest = false): Backup[] {
-  const backups = backupsOf(file, configDir);
-  let bytes = 0;
-  // Each undo needs the one after it, so everything older than the first to go goes too.
-  const cut = backups.findIndex((backup, at) => {
-    bytes += bytesOf(backup);
-    const days = (Date.now() - Date.parse(backup.record?.time ?? '')) / DAY_MS;
-    return (
-      at > 0 &&
-      (keepOnlyNewest || at >= BACKUP_POLICY.count || days > BACKUP_POLICY.days || bytes > BACKUP_POLICY.bytes)
+  /** The pointers to a record in a session's history. */
+  pointersTo(record: UndoRecord, session: string): string[] {
+    return this.#markersIn(this.#folderOf(session)).flatMap(({ marker, recordPath }) =>
+      recordPath === record.path ? marker : [],
     );
-  });
-  const dropped = cut < 0 ? [] : backups.slice(cut);
-  for (const backup of dropped) discard(backup);
-  return dropped;
+  }
+
+  /** Every file that stands for a record. */
+  tracesOf(record: UndoRecord): string[] {
+    const places = new Set([...record.sessions].flatMap(([session, { was }]) => [session, was]));
+    return [...[...places].flatMap((session) => this.pointersTo(record, session)), ...record.parts];
+  }
+
+  /** The sessions with a history whose file names start so, whether or not they still exist. */
+  sessionsNamed(start: string): string[] {
+    const keys = namesIn(this.#histories).filter((key) => key.startsWith(safeStem(start)));
+    return keys.flatMap((key) => {
+      const record = this.#entriesIn(path.join(this.#histories, key))[0]?.record;
+      const sessions = record && !isLeftBehind(record) ? [...record.sessions.keys()] : [];
+      return sessions.filter((file) => path.basename(file).startsWith(start) && keyOf(file) === key);
+    });
+  }
+
+  /** The latest changes to any session, newest first. */
+  recent(most: number): UndoRecord[] {
+    const records: UndoRecord[] = [];
+    for (const name of namesIn(this.#changes).sort().reverse()) {
+      const record = readFormat2(recordFile(path.join(this.#changes, name)));
+      if (record && records.push(record) === most) break;
+    }
+    // Records of format 1 are older than these, and have no list of their own.
+    for (const key of records.length < most ? namesIn(this.#histories) : []) {
+      for (const { marker, recordPath } of this.#markersIn(path.join(this.#histories, key))) {
+        const record = marker === recordPath ? this.#readFormat1(marker) : undefined;
+        if (record && !isLeftBehind(record)) records.push(record);
+      }
+    }
+    return records.sort((a, b) => Date.parse(b.time) - Date.parse(a.time)).slice(0, most);
+  }
+
+  #folderOf(session: string): string {
+    return path.join(this.#histories, keyOf(session));
+  }
+
+  #markersIn(folder: string) {
+    return namesIn(folder)
+      .flatMap((name) => {
+        const [, sequence, id = ''] = MARKER.exec(name) ?? [];
+        const marker = path.join(folder, name);
+        const recordPath = id === 'json' ? marker : recordFile(path.join(this.#changes, id));
+        return sequence ? { sequence: Number(sequence), marker, recordPath } : [];
+      })
+      .sort((a, b) => b.sequence - a.sequence);
+  }
+
+  #entriesIn(folder: string, session?: string): Entry[] {
+    return this.#markersIn(folder).flatMap(({ marker, recordPath }) => {
+      if (!this.#records.has(recordPath))
+        this.#records.set(
+          recordPath,
+          marker === recordPath ? this.#readFormat1(marker, session) : readFormat2(recordPath),
+        );
+      const record = this.#records.get(recordPath);
+      // Deleting a change's folder is the way to be rid of it.
+      return record || fs.existsSync(path.dirname(recordPath)) ? { marker, recordPath, record } : [];
+    });
+  }
+
+  /** 0.1.0 kept a record for each file, and for a move one more, which names the files that it edited first. */
+  #readFormat1(file: string, known?: string): UndoRecord | undefined {
+    const stored = readJson(file, format1Schema);
+    if (!stored) return undefined;
+    const session = known ?? stored.path;
+    const common = { path: file, command: stored.command, time: stored.time, folders: [] };
+    if ('before' in stored) {
+      const { before, after } = stored;
+      const backup = file.replace(/json$/, 'bak');
+      return {
+        ...common,
+        sessions: new Map([[session, { was: session, bytes: before.size }]]),
+        files: [{ path: session, isSession: true, before, after, backup }],
+        moves: [],
+        parts: [file, backup],
+      };
+    }
+    const moves = stored.moved.map(({ from, to }) => ({ from: realEntry(from), to: realEntry(to) }));
+    const placeOf = placeAfter(moves);
+    const edits = stored.edited.map(realEntry).flatMap((entry) => {
+      // A symbolic link moved, and the file that it leads to was edited.
+      const edited = realPath(placeOf(entry)) === placeOf(entry) ? entry : realPath(placeOf(entry));
+      const found = this.#markersIn(this.#folderOf(edited)).find(({ marker }) => {
+        const other = readJson(marker, format1Schema);
+        return other?.command === 'move' && 'before' in other && other.time <= stored.time;
+      });
+      return (found && this.#readFormat1(found.marker, edited)) ?? [];
+    });
+    return {
+      ...common,
+      sessions: new Map([[session, { was: moves.at(-1)?.from ?? session, bytes: 0 }]]),
+      files: edits.flatMap((edit) => edit.files),
+      moves,
+      parts: [file, ...edits.flatMap((edit) => edit.parts)],
+    };
+  }
+}
+
+/** Part of a move by 0.1.0, kept under the name that the file had before. */
+const isLeftBehind = ({ command, moves, files }: UndoRecord) =>
+  command === 'move' && !moves.length && !files.some((file) => fs.existsSync(file.path));
+
+/** The changes to some files of one session, newest first. A subagent's are in its session's history. */
+export function historyOf(files: readonly string[], backups: Backups): (Entry & { session: string })[] {
+  const reals = files.map(realPath);
+  const owners = files.map((file) => realPath(sessionFileOf(file)));
+  const touches = (record: UndoRecord) => {
+    const placeOf = placeAfter(record.moves);
+    return record.files.some((file) => reals.includes(placeOf(file.path)));
+  };
+  const histories = [...new Set([...reals, ...owners])].map((session) =>
+    backups
+      .of(session)
+      .filter(({ record }) => reals.includes(session) || !record || touches(record))
+      .map((entry) => ({ ...entry, session })),
+  );
+  // Each history keeps its own order, whatever the clock did.
+  const timeOf = ([entry]: Entry[]) => (entry ? (entry.record?.time ?? '9') : '');
+  const merged = new Map<string, Entry & { session: string }>();
+  for (;;) {
+    const next = histories.reduce((newest, other) => (timeOf(other) > timeOf(newest) ? other : newest)).shift();
+    if (!next) return [...merged.values()];
+    if (!merged.has(next.recordPath)) merged.set(next.recordPath, next);
+  }
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Label, readLabel } from '../session/resume/title.ts';
 import { ifExists } from './failure.ts';
-import { companionDir, isAgentFile, ownerByPath, projectsDir, stemOf } from './layout.ts';
+import { companionDir, isAgentFile, ownerByPath, projectsDir, sessionFileOf, stemOf } from './layout.ts';
 import { OpenFile } from './open-file.ts';
 
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
@@ -74,16 +74,45 @@ export function readListing(file: string): Listing {
   }
 }
 
-/** Client 2.0 kept subagents beside their session, with its id inside. */
-export function looseAgentsOf(file: string): string[] {
-  const folder = path.dirname(file);
-  const agents = (ifExists(() => fs.readdirSync(folder)) ?? []).filter(
-    (name) => isAgentFile(name) && name.endsWith('.jsonl'),
-  );
-  return agents.map((name) => path.join(folder, name)).filter((agent) => readListing(agent).sessionId === stemOf(file));
+/** Finds the subagents of sessions. It reads each project's folder once, so make one for each run. */
+export function subagentFinder() {
+  const byFolder = new Map<string, Map<string | undefined, string[]>>();
+  /** Client 2.0 kept subagents beside their session, with its id inside. */
+  function loose(file: string): string[] {
+    const folder = path.dirname(file);
+    let agents = byFolder.get(folder);
+    if (!agents) {
+      const names = (ifExists(() => fs.readdirSync(folder)) ?? []).filter(
+        (name) => isAgentFile(name) && name.endsWith('.jsonl'),
+      );
+      agents = groupBy(
+        names.map((name) => path.join(folder, name)),
+        (agent) => readListing(agent).sessionId,
+      );
+      byFolder.set(folder, agents);
+    }
+    return agents.get(stemOf(file)) ?? [];
+  }
+  return { loose, all: (file: string) => [...sessionFilesIn(companionDir(file)).filter(ownerByPath), ...loose(file)] };
 }
 
-export const subagentsOf = (file: string) => [
-  ...sessionFilesIn(companionDir(file)).filter(ownerByPath),
-  ...looseAgentsOf(file),
-];
+/** The files of each session: its subagents', and then its own. */
+export function bySession(files: readonly string[]): string[][] {
+  const sessionOf = (file: string) =>
+    isAgentFile(file) && !ownerByPath(file)
+      ? path.resolve(path.dirname(file), `${readListing(file).sessionId ?? stemOf(file)}.jsonl`)
+      : sessionFileOf(file);
+  return [...groupBy(files, sessionOf).values()].map((group) =>
+    group.sort((a, b) => Number(isAgentFile(b)) - Number(isAgentFile(a))),
+  );
+}
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -8,7 +8,6 @@ import { ifExists } from './failure.ts';
 const UNSAFE_CHARACTERS = /[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069<>:"/\\|?*]/g;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 const LONGEST_NAME_BYTES = 200;
-let writes = 0;
 
 /** A file name that means the same on every system and leads nowhere else. */
 export function safeName(name: string): string {
@@ -25,19 +24,31 @@ export function safeName(name: string): string {
 const isPlainName = (part: string) =>
   part !== '' && !/[. ]$/.test(part) && part.search(UNSAFE_CHARACTERS) < 0 && !WINDOWS_DEVICE.test(part);
 
-/** Writes under `root` and nowhere else. `relative` comes from outside, with `/` between its parts. */
-export async function writeInside(root: string, relative: string, chunks: Chunks, isDerived = false): Promise<string> {
-  const parts = relative.replace(/^\.\//, '').split('/');
+/** A file to write under some folder. Its name may come from outside, and has `/` between its parts. */
+export interface NamedFile {
+  name: string;
+  chunks: Chunks;
+  /** It can be made again from its source, so it is not worth the wait for the disk. */
+  isDerived?: boolean;
+}
+
+/** The place of `name` under `root`, and nowhere else. */
+export function pathInside(root: string, name: string): string {
+  const parts = name.replace(/^\.\//, '').split('/');
   if (!parts.every(isPlainName))
     throw new Refusal('the name must be a relative path of plain parts: no "..", backslash or leading "/"');
-  fs.mkdirSync(root, { recursive: true, mode: 0o700 });
   let target = root;
-  for (const [at, part] of parts.entries()) {
+  for (const part of parts) {
     target = path.join(target, part);
     if (ifExists(() => fs.lstatSync(target))?.isSymbolicLink())
       throw new Refusal(`${target} is a symbolic link, which cdce does not write through`);
-    if (at < parts.length - 1) fs.mkdirSync(target, { recursive: true, mode: 0o700 });
   }
-  await writeAtomic(target, chunks, { isDerived, tag: `${process.pid}-${writes++}` });
+  return target;
+}
+
+export async function writeInside(root: string, name: string, chunks: Chunks, isDerived = false): Promise<string> {
+  const target = pathInside(root, name);
+  fs.mkdirSync(path.dirname(target), { recursive: true, mode: 0o700 });
+  await writeAtomic(target, chunks, isDerived);
   return target;
 }

@@ -17,6 +17,9 @@ export function realPath(target: string): string {
   );
 }
 
+/** Like `realPath`, but a symbolic link at the end stays itself. */
+export const realEntry = (target: string) => path.join(realPath(path.dirname(target)), path.basename(target));
+
 /** The client's name for a project's folder. It counts UTF-16 units, and hashes a long path as Java does. */
 export function encodeProject(realCwd: string): string {
   const name = realCwd.replace(/[^a-zA-Z0-9]/g, '-');
@@ -42,6 +45,14 @@ export function ownerByPath(file: string): string | undefined {
   const parts = path.resolve(file).split(path.sep);
   const at = parts.lastIndexOf('subagents');
   return at > 0 && isAgentFile(file) ? parts[at - 1] : undefined;
+}
+
+/** The file of the session whose `subagents` folder holds this one; otherwise the file itself. */
+export function sessionFileOf(file: string): string {
+  const parts = path.resolve(file).split(path.sep);
+  return ownerByPath(file)
+    ? `${parts.slice(0, parts.lastIndexOf('subagents')).join(path.sep)}.jsonl`
+    : parts.join(path.sep);
 }
 
 /** The config folder that a session file lies in, which need not be the current one. */

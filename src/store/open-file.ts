@@ -5,6 +5,11 @@ import { Refusal } from '../session/refusal.ts';
 const changedMeanwhile = () =>
   new Refusal('the file changed while cdce was working on it, so nothing was written; run the command again');
 
+export function assertUnchanged(file: string, was: Pick<fs.Stats, 'ino' | 'size' | 'mtimeMs'>): void {
+  const { ino, size, mtimeMs } = fs.statSync(file);
+  if (ino !== was.ino || size !== was.size || mtimeMs !== was.mtimeMs) throw changedMeanwhile();
+}
+
 /** A regular file, held open so that every read sees the same one. */
 export class OpenFile implements Source {
   readonly fd: number;
@@ -34,11 +39,6 @@ export class OpenFile implements Source {
       if (!read) throw changedMeanwhile();
       done += read;
     }
-  }
-
-  assertUnchanged(): void {
-    const { ino, size, mtimeMs } = fs.statSync(this.path);
-    if (ino !== this.stats.ino || size !== this.size || mtimeMs !== this.stats.mtimeMs) throw changedMeanwhile();
   }
 
   close(): void {

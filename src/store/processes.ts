@@ -29,11 +29,20 @@ const statOf = (pid: number) =>
 
 export const startTicksOf = (pid: number) => statOf(pid)?.[19];
 
+export const pidNamespace = () => fromProc(() => fs.readlinkSync('/proc/self/ns/pid'));
+
+/** A pid from another system, machine or container says nothing about the processes here. */
+export function isElsewhere(pidDomain: string | undefined): boolean {
+  if (!pidDomain) return false;
+  const [system, host] = pidDomain.split(':');
+  if (system !== process.platform) return true;
+  if (system === 'win32') return host !== undefined && host.toLowerCase() !== os.hostname().toLowerCase();
+  return pidDomain.includes(':pid:[') && !pidDomain.endsWith(pidNamespace() ?? '');
+}
+
 /** False only where the process is certainly gone, or its pid has passed to another. */
 export function isRunning({ pid, startedAt, procStart, pidDomain }: ProcessMark): boolean {
-  const namespace = fromProc(() => fs.readlinkSync('/proc/self/ns/pid'));
-  // A pid from another container means nothing here.
-  if (namespace && pidDomain?.includes(':pid:[') && !pidDomain.endsWith(namespace)) return true;
+  if (isElsewhere(pidDomain)) return true;
   if (!(Number.isInteger(pid) && pid > 0)) return false;
   try {
     process.kill(pid, 0);

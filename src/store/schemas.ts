@@ -14,16 +14,78 @@ export const clientSchema = z.object({
 });
 
 const checksum = z.object({ size: z.number(), crc32: z.number() });
-const common = { format: z.literal(1), command: z.string(), path: z.string(), time: z.string() };
+const relocation = z.object({ from: z.string(), to: z.string() });
+const paths = z.array(z.string());
 
-/** An undo record. Released formats must stay readable: change it only by adding a version. */
-export const undoSchema = z.union([
+// Released formats of the undo record must stay readable: change them only by adding a version.
+const common = { format: z.literal(1), command: z.string(), path: z.string(), time: z.string() };
+export const format1Schema = z.union([
   z.object({ ...common, before: checksum, after: checksum }),
-  z.object({ ...common, moved: z.array(z.object({ from: z.string(), to: z.string() })), edited: z.array(z.string()) }),
+  z.object({ ...common, moved: z.array(relocation), edited: paths }),
 ]);
 
-export type Checksum = z.infer<typeof checksum>;
-export type UndoRecord = z.infer<typeof undoSchema>;
+const writtenFile = {
+  /** Where it was written, which is before any move. */
+  path: z.string(),
+  /** Lines appended to a session or a subagent's file need relinking when it is restored. */
+  isSession: z.boolean(),
+  /** Absent for a new file, as is `backup`. */
+  before: z.optional(checksum),
+  after: checksum,
+  backup: z.optional(z.string()),
+};
+
+export const format2Schema = z.object({
+  format: z.literal(2),
+  command: z.string(),
+  time: z.string(),
+  /** By their paths before any move, each with the size of its backups. */
+  sessions: z.array(z.object({ path: z.string(), bytes: z.number() })),
+  files: z.array(z.object(writtenFile)),
+  moves: z.array(relocation),
+  /** Those that the change made, parents first. */
+  folders: paths,
+});
+
+const write = z.object({
+  ...writtenFile,
+  temporary: z.string(),
+  /** Of the file that is replaced. */
+  stats: z.optional(z.object({ ino: z.number(), size: z.number(), mtimeMs: z.number() })),
+});
+
+const plan = z.object({
+  /** In order. Once the last has happened, the change counts as made. */
+  steps: z.array(z.union([write, relocation])),
+  /** Deleted once the change is made. */
+  drops: paths,
+  /** Folders that go then, if they are empty. */
+  emptied: paths,
+});
+
+/** One line of a journal. */
+export const journalSchema = z.partial(
+  z.object({
+    command: z.string(),
+    /** Files, and then folders, that are about to be made, and that go if the change is rolled back. */
+    scraps: paths,
+    folders: paths,
+    /** The folder of the change's backups. */
+    backups: z.string(),
+    plan,
+    /** The old bytes of the file at `path` lie ready in `temporary`. */
+    restoring: z.object({ path: z.string(), temporary: z.string() }),
+    /** `mixed`: rolled back, but for files that something else had changed. */
+    outcome: z.enum(['finished', 'rolled back', 'mixed']),
+  }),
+);
+
+export type Relocation = z.infer<typeof relocation>;
+export type Format2 = z.infer<typeof format2Schema>;
+export type WrittenFile = Format2['files'][number];
+export type Write = z.infer<typeof write>;
+export type Plan = z.infer<typeof plan>;
+export type JournalEntry = z.infer<typeof journalSchema>;
 
 /** Undefined where the file is missing, unreadable or of another shape. */
 export function readJson<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {

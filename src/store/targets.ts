@@ -4,7 +4,7 @@ import { distance } from 'fastest-levenshtein';
 import { Refusal } from '../session/refusal.ts';
 import { hasWords, preview, shortId } from '../session/text/words.ts';
 import { codeOf, describeFailure } from './failure.ts';
-import { allSessionFiles, type Listing, readListing, sessionFilesIn, subagentsOf } from './find.ts';
+import { allSessionFiles, groupBy, type Listing, readListing, sessionFilesIn, subagentFinder } from './find.ts';
 import { isAgentFile, projectDir, projectsDir, stemOf } from './layout.ts';
 
 const MOST_CANDIDATES = 8;
@@ -44,18 +44,29 @@ function nearest(listings: Listing[], target: string): Listing[] {
     .map((entry) => entry.listing);
 }
 
-function findByName(target: string, { configDir, isLenient }: TargetOptions): string {
+/** A config folder's sessions, read once for all the targets of a run. */
+function catalogOf(configDir: string) {
   const files = allSessionFiles(configDir);
   const mains = files.filter((file) => !isAgentFile(file));
-  const wanted = preview(target, 200).toLowerCase();
-  let all: Listing[] | undefined;
+  let listings: Listing[] | undefined;
   const listed = () => {
-    all ??= mains.map(readListing);
-    return all;
+    listings ??= mains.map(readListing);
+    return listings;
   };
+  return { mains, listed, byStem: groupBy(files, (file) => stemOf(file).toLowerCase()), subagents: subagentFinder() };
+}
+
+type Catalog = ReturnType<typeof catalogOf>;
+
+function findByName(
+  target: string,
+  { mains, listed, byStem }: Catalog,
+  { configDir, isLenient }: TargetOptions,
+): string {
+  const wanted = preview(target, 200).toLowerCase();
   const byId = () => mains.filter((file) => stemOf(file).toLowerCase().startsWith(wanted)).map(readListing);
   const searches = [
-    () => files.filter((file) => stemOf(file).toLowerCase() === wanted).map(readListing),
+    () => (byStem.get(wanted) ?? []).map(readListing),
     // A short word such as "add" may be a title and the start of an id, and then it is ambiguous.
     () => (/^[0-9a-f]{8}/.test(wanted) ? byId() : []),
     () => [
@@ -91,7 +102,7 @@ function statOf(target: string) {
   }
 }
 
-function filesOf(target: string, options: TargetOptions): string[] {
+function filesOf(target: string, options: TargetOptions, run: { catalog?: Catalog } = {}): string[] {
   const stats = statOf(target);
   if (stats && !stats.isDirectory()) return [target];
   // A project's own path stands for its sessions, also after the project has moved away.
@@ -100,14 +111,17 @@ function filesOf(target: string, options: TargetOptions): string[] {
   if (inside.length || ofProject.length) return inside.length ? inside : ofProject;
   if (stats) throw new Refusal(`${target}: the folder holds no session files (*.jsonl)`);
   if (/\.jsonl?$/.test(target) && !/\s/.test(path.basename(target))) throw new Refusal(`${target}: no such file`);
-  const file = findByName(target, options);
-  return [file, ...subagentsOf(file)];
+  run.catalog ??= catalogOf(options.configDir);
+  const file = findByName(target, run.catalog, options);
+  return [file, ...run.catalog.subagents.all(file)];
 }
 
 /** The files that TARGET arguments stand for, each once. A session found by id or title brings its subagents. */
-export const resolveTargets = (targets: readonly string[], options: TargetOptions): string[] => [
-  ...new Map(targets.flatMap((target) => filesOf(target, options)).map((file) => [path.resolve(file), file])).values(),
-];
+export function resolveTargets(targets: readonly string[], options: TargetOptions): string[] {
+  const run = {};
+  const files = targets.flatMap((target) => filesOf(target, options, run));
+  return [...new Map(files.map((file) => [path.resolve(file), file])).values()];
+}
 
 /** The one session that a TARGET stands for, then its subagents. */
 export function resolveOne(target: string, options: TargetOptions): [string, ...string[]] {

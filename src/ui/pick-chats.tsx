@@ -1,7 +1,7 @@
 import chalk from 'chalk';
 import { useApp } from 'ink';
 import { useState } from 'react';
-import type { ChatSummary } from '../convert/results.ts';
+import type { ChatSummary } from '../api.ts';
 import { cell } from '../report/columns.ts';
 import { count, size } from '../session/text/words.ts';
 import { pointed, useSearchList } from './list.ts';

@@ -1,14 +1,14 @@
 import chalk from 'chalk';
 import { useInput } from 'ink';
 import { useCallback, useEffect, useState } from 'react';
-import type { Diagnosis, RepairResult } from '../api.ts';
+import type { Diagnosis, ListedBackup, RepairResult } from '../api.ts';
+import { backupsOf } from '../operations/history.ts';
 import { type Inspection, inspect } from '../operations/inspect.ts';
 import { undo } from '../operations/undo.ts';
 import { effectOf } from '../report/changes.ts';
 import { cell, projectName } from '../report/columns.ts';
 import { inert } from '../report/inert.ts';
-import { shortId, size } from '../session/text/words.ts';
-import { backupsOf } from '../store/backups.ts';
+import { count, shortId, size } from '../session/text/words.ts';
 import { describeFailure } from '../store/failure.ts';
 import { stemOf } from '../store/layout.ts';
 import { ACTIONS, type Action, choosingBranch } from './actions.ts';
@@ -19,7 +19,7 @@ import { branchRow, overviewLines, previewLines, wrapped } from './session-text.
 type Mode =
   | { name: 'overview' | 'branches' }
   | { name: 'preview'; action: Action; result: RepairResult }
-  | { name: 'undo'; command: string };
+  | { name: 'undo'; last: ListedBackup };
 
 const CONFIRM: Keys = [
   ['enter', 'apply'],
@@ -100,11 +100,8 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
       );
     });
   const askUndo = async () => {
-    const [last] = backupsOf(file, configDir);
-    enter(
-      last ? { name: 'undo', command: last.record?.command ?? 'change' } : { name: 'overview' },
-      last ? '' : 'Nothing to undo.',
-    );
+    const [last] = backupsOf([file], configDir);
+    enter(last ? { name: 'undo', last } : { name: 'overview' }, last ? '' : 'Nothing to undo.');
   };
   const confirm = async () => {
     if (mode.name === 'preview')
@@ -112,7 +109,7 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
         file,
         chalk.green(`Done. ${effectOf(await mode.action.run(file, { configDir, dryRun: false }), false)}`),
       );
-    else await refresh((await undo(file, configDir)).path, chalk.green('Undone.'));
+    else await refresh((await undo([file], { configDir })).path, chalk.green('Undone.'));
   };
 
   const status = isBusy ? [chalk.dim('Working…'), ''] : notice ? [...wrapped(notice, width), ''] : [];
@@ -125,7 +122,9 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
     ];
   if (mode.name === 'undo')
     lines = [
-      chalk.bold(`Take back the last ${inert(mode.command)}?`),
+      chalk.bold(
+        `Take back the last ${inert(mode.last.command)}${mode.last.sessions.length > 1 ? `, of ${count(mode.last.sessions.length, 'session')}` : ''}?`,
+      ),
       'Anything said in the session since then is kept.',
     ];
   if (mode.name === 'branches')

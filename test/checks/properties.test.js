@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Splitter } from '../../src/convert/split.ts';
+import { Splitter } from '../../src/convert/input/split.ts';
 import { diagnose, repair, stripThinking } from '../../src/index.ts';
 import { salvage } from '../../src/session/file/salvage.ts';
 import { FAULTS, HEALTHY } from '../support/cases/index.js';

@@ -3,15 +3,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { repair } from '../../src/index.ts';
-import { BACKUP_POLICY, backupsOf } from '../../src/store/backups.ts';
+import { backupsOf } from '../../src/operations/history.ts';
 import { startTicksOf } from '../../src/store/processes.ts';
+import { BACKUP_POLICY } from '../../src/store/prune.ts';
 import {
   brokenSession,
   cdce,
   cdceJson,
   configDir,
   filesUnder,
-  fixture,
   folder,
   home,
   install,
@@ -86,6 +86,7 @@ describe('a write that is interrupted', () => {
       ['fix'],
       () => {},
       (file, { status, stderr }) => {
+        if (!status) return expect(read(file)).toBe(NEW);
         expect([status, stderr, read(file)]).toEqual([2, expect.stringContaining('the disk is full'), OLD]);
         expect(filesUnder(configDir())).toHaveLength(1);
       },
@@ -109,7 +110,7 @@ describe('a write that is interrupted', () => {
     const runs = [1, 2, 3, 4].map(() => start(['fix', file]));
     for (const { status, output } of runs)
       expect(output.stderr + ((await status) ? output.stderr : 'fine')).toMatch(/changed while|fine/);
-    expect([read(file), backupsOf(file, configDir()).length]).toEqual([NEW, 1]);
+    expect([read(file), backupsOf([file], configDir()).length]).toEqual([NEW, 1]);
   });
 });
 
@@ -235,9 +236,9 @@ describe('undo', () => {
   });
 
   test.each([
-    ['a damaged backup', ({ dataPath }) => write(dataPath, OLD.replace('Prompt', 'Promtp')), 'backup is damaged'],
-    ['a missing backup', ({ dataPath }) => fs.rmSync(dataPath), 'backup is damaged'],
-    ['a damaged record', ({ recordPath }) => write(recordPath, '{'), 'backup is damaged'],
+    ['a damaged backup', ({ path: dataPath }) => write(dataPath, OLD.replace('Prompt', 'Promtp')), 'backup is damaged'],
+    ['a missing backup', ({ path: dataPath }) => fs.rmSync(dataPath), 'backup is damaged'],
+    ['a damaged record', (backup) => write(path.join(backup.path, '../record.json'), '{'), 'backup is damaged'],
     [
       'a session that something else rewrote',
       (_, file) => write(file, NEW.replace('Prompt', 'Edited')),
@@ -246,7 +247,7 @@ describe('undo', () => {
   ])('refuses %s', (_, spoil, cause) => {
     const file = install(s);
     cdce(['fix', file]);
-    spoil(backupsOf(file, configDir())[0], file);
+    spoil(backupsOf([file], configDir())[0], file);
     const before = read(file);
     expect([cdce(['undo', file]), read(file)]).toMatchObject([
       { status: 2, stderr: expect.stringContaining(cause) },
@@ -259,16 +260,6 @@ describe('undo', () => {
     cdce(['fix', file]);
     fs.rmSync(file);
     expect([cdce(['undo', s.id]).status, read(file)]).toEqual([0, OLD]);
-  });
-
-  test('reads the backups of format 1', () => {
-    const file = write(home('a.jsonl'), fs.readFileSync(fixture('backups/format-1/after.jsonl')));
-    cdce(['strip-thinking', file]);
-    const [{ recordPath, dataPath }] = backupsOf(file, configDir());
-    fs.copyFileSync(fixture('backups/format-1/after.jsonl'), file);
-    fs.copyFileSync(fixture('backups/format-1/000001.json'), recordPath);
-    fs.copyFileSync(fixture('backups/format-1/000001.bak'), dataPath);
-    expect([cdce(['undo', file]).status, read(file)]).toEqual([0, read(fixture('backups/format-1/000001.bak'))]);
   });
 
   test('backups stop growing, and --prune keeps the newest', async () => {

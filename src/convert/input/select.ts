@@ -1,0 +1,93 @@
+import type { ChatSummary } from '../../api.ts';
+import { Refusal } from '../../session/refusal.ts';
+import { count, hasWords, preview } from '../../session/text/words.ts';
+import type { Entry } from './inputs.ts';
+
+const MOST_CANDIDATES = 10;
+
+type ChatEntry = Extract<Entry, { kind: 'chat' }>;
+
+export interface Survey {
+  /** Newest first, each once. */
+  chats: ChatSummary[];
+  shells: number;
+  failures: Extract<Entry, { kind: 'failure' }>[];
+}
+
+const isNewer = (a: ChatSummary, b: ChatSummary | undefined) => !b || (a.updated ?? '') > (b.updated ?? '');
+
+/** How well a selector names a chat: by id, by its whole title, or in part. Zero is not at all. */
+function closeness({ id, title }: ChatSummary, selector: string): number {
+  const wanted = selector.trim().toLowerCase();
+  if (id === wanted || wanted.endsWith(`/${id}`)) return 3;
+  if (title.toLowerCase() === wanted) return 2;
+  return Number((wanted.length >= 4 && id.startsWith(wanted)) || hasWords(title, wanted));
+}
+
+/** The best matches of one selector so far. Only one chat's bytes are held, since more than one is an error. */
+class Choice {
+  readonly matches = new Map<string, ChatSummary>();
+  entry: ChatEntry | undefined;
+  #best = 1;
+
+  constructor(readonly selector: string) {}
+
+  offer(entry: ChatEntry) {
+    const { summary } = entry;
+    const score = this.selector ? closeness(summary, this.selector) : 1;
+    if (score < this.#best) return;
+    if (score > this.#best) this.matches.clear();
+    this.#best = score;
+    if (!isNewer(summary, this.matches.get(summary.id))) return;
+    this.matches.set(summary.id, summary);
+    this.entry = this.matches.size === 1 ? entry : undefined;
+  }
+}
+
+/** Reads the input once, since it may be stdin. With no selector, it picks the chat if there is only one. */
+export async function survey(
+  entries: AsyncIterable<Entry>,
+  selectors: readonly string[],
+): Promise<Survey & { picks: Choice[] }> {
+  const picks = (selectors.length ? selectors : ['']).map((selector) => new Choice(selector));
+  const all = new Map<string, ChatSummary>();
+  const failures: Survey['failures'] = [];
+  let shells = 0;
+  for await (const entry of entries) {
+    if (entry.kind === 'shell') shells++;
+    else if (entry.kind === 'failure') failures.push(entry);
+    else {
+      if (isNewer(entry.summary, all.get(entry.summary.id))) all.set(entry.summary.id, entry.summary);
+      for (const pick of picks) pick.offer(entry);
+    }
+  }
+  const chats = [...all.values()].sort((a, b) => Number(isNewer(b, a)) - Number(isNewer(a, b)));
+  return { chats, shells, failures, picks };
+}
+
+export function noChats({ shells, failures: [failure] }: Omit<Survey, 'chats'>): Refusal {
+  if (failure) return new Refusal(`${failure.origin}: ${failure.message}`);
+  return new Refusal(
+    shells
+      ? `the input holds only ${count(shells, 'empty chat')}, with no messages to import`
+      : 'the input holds no claude.ai conversation',
+  );
+}
+
+/** The chat that each selector names. */
+export function picked(surveyed: Survey & { picks: Choice[] }): ChatEntry[] {
+  // Without a selector, what failed to be read may be the very chat that was meant.
+  const isInDoubt = surveyed.failures.length > 0 && surveyed.chats.length === 1 && !surveyed.picks[0]?.selector;
+  if (!surveyed.chats.length || isInDoubt) throw noChats(surveyed);
+  const entries = surveyed.picks.map(({ selector, matches, entry }) => {
+    if (entry) return entry;
+    if (!matches.size) throw new Refusal(`no chat matches "${selector}"; --list shows them all`);
+    const rows = [...matches.values()]
+      .slice(0, MOST_CANDIDATES)
+      .map(({ id, title, updated }) => `${id}  ${updated?.slice(0, 10) ?? ''}  ${preview(title)}`);
+    if (matches.size > rows.length) rows.push(`and ${matches.size - rows.length} more; --list shows them all`);
+    const problem = selector ? `"${selector}" matches ${matches.size} chats` : `the input holds ${matches.size} chats`;
+    throw new Refusal(`${problem}; choose with --chat ID${selector ? '' : ', or convert them all with --all'}:`, rows);
+  });
+  return [...new Set(entries)];
+}

@@ -1,0 +1,74 @@
+import path from 'node:path';
+import type { ListedBackup } from '../api.ts';
+import { Refusal } from '../session/refusal.ts';
+import { Backups, historyOf, type UndoRecord } from '../store/backups.ts';
+import { isAgentFile, realPath } from '../store/layout.ts';
+import { dropping } from '../store/prune.ts';
+import { placeAfter } from '../store/relocate.ts';
+import { resolveOne } from '../store/targets.ts';
+import { deliver } from './deliver.ts';
+import type { UndoOptions } from './undo.ts';
+
+export const MOST_RECENT = 30;
+
+/** The session that a TARGET stands for, then its subagents. One that has been deleted is still known to its backups. */
+export function filesWithHistory(target: string, configDir: string): [string, ...string[]] {
+  try {
+    return resolveOne(target, { configDir });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const backups = new Backups(configDir);
+    if (historyOf([target], backups).length) return [realPath(target)];
+    const [only, ...others] =
+      target.length >= 8 && target === path.basename(target) ? backups.sessionsNamed(target) : [];
+    if (only && others.length)
+      throw new Refusal(`"${target}" matches the backups of ${others.length + 1} sessions; name one of them:`, [
+        only,
+        ...others.slice(0, 7),
+      ]);
+    if (!only) throw error;
+    return [only];
+  }
+}
+
+const bytesOf = (record: UndoRecord) => record.files.reduce((sum, file) => sum + (file.before?.size ?? 0), 0);
+
+function listed(record: UndoRecord, session?: string): ListedBackup {
+  const placeOf = placeAfter(record.moves);
+  const sessions = [...record.sessions.keys()];
+  const own = record.files.find((file) => placeOf(file.path) === (session ?? sessions[0]));
+  const { backup } = own ?? record.files.findLast((file) => file.backup) ?? {};
+  return {
+    command: record.command,
+    time: record.time,
+    bytes: bytesOf(record),
+    path: (!record.moves.length && backup) || record.path,
+    sessions: sessions.filter((file) => sessions.length === 1 || !isAgentFile(file)),
+  };
+}
+
+/** The changes to a session that can be taken back, newest first. */
+export const backupsOf = (files: readonly string[], configDir: string): ListedBackup[] =>
+  historyOf(files, new Backups(configDir)).map(({ record, recordPath, session }) =>
+    record ? listed(record, session) : { command: 'damaged', bytes: 0, path: recordPath, sessions: [session] },
+  );
+
+/** The latest changes to any session, newest first. */
+export const recentBackups = (configDir: string): ListedBackup[] =>
+  new Backups(configDir).recent(MOST_RECENT).map((record) => listed(record));
+
+/** Deletes all of a session's backups but the newest. */
+export function prune(
+  files: readonly string[],
+  options: UndoOptions,
+): Promise<{ deleted: number; freedBytes: number }> {
+  const older = (backups: Backups) => files.flatMap((file) => backups.of(realPath(file)).slice(1));
+  return deliver('prune', options, async ({ transaction }) => {
+    if (older(new Backups(options.configDir)).length) await transaction?.lock();
+    const backups = new Backups(options.configDir);
+    const entries = older(backups);
+    const dropped = dropping(backups, entries);
+    if (entries.length) await transaction?.drop(dropped.files);
+    return { deleted: entries.length, freedBytes: dropped.records.reduce((sum, record) => sum + bytesOf(record), 0) };
+  });
+}

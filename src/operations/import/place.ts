@@ -1,0 +1,116 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Outcome } from '../../api.ts';
+import { type Built, fitToLimits, type Prepared } from '../../convert/output/build.ts';
+import { EarlierImport } from '../../convert/output/earlier-import.ts';
+import { recordsOf } from '../../convert/output/records.ts';
+import { serialize } from '../../session/file/serialize.ts';
+import { readRange } from '../../session/file/source.ts';
+import { deriveSlug } from '../../session/record/ids.ts';
+import { Refusal } from '../../session/refusal.ts';
+import { Session } from '../../session/resume/session.ts';
+import { count } from '../../session/text/words.ts';
+import { type OpenFile, withFile } from '../../store/open-file.ts';
+import { transcriptFiles } from '../../store/transcript.ts';
+import { deliver } from '../deliver.ts';
+import type { Destination, Slot } from './destination.ts';
+
+const DEFAULT_VERSION = '2.1.114';
+
+export interface Placed extends Built {
+  slot: Slot;
+  outcome: Outcome;
+  remarks: string[];
+}
+
+/** The session for a slot. An earlier import lends its stamp, so that unchanged messages give unchanged lines. */
+export async function buildFor(
+  slot: Slot,
+  prepared: Prepared,
+  to: Destination,
+  earlier?: EarlierImport,
+): Promise<Placed> {
+  const { sessionId, title } = slot;
+  const records = recordsOf(prepared.chat, title, prepared.rendered, {
+    cwd: to.cwd,
+    sessionId,
+    version: to.options.version ?? earlier?.stamp.version ?? DEFAULT_VERSION,
+    gitBranch: to.options.gitBranch ?? earlier?.stamp.gitBranch ?? to.gitBranch,
+    slug: to.options.slug || earlier?.stamp.slug || deriveSlug(title, sessionId),
+  });
+  const kept = earlier?.keepMediaIn(records);
+  const built = await fitToLimits(records, prepared, to.maxTokens, slot.transcript);
+  return {
+    ...built,
+    slot,
+    outcome: 'created',
+    remarks: kept ? [`Kept ${count(kept, 'file')} from the earlier import that this input lacks.`] : [],
+  };
+}
+
+function write({ slot, history, session, isTrimmed }: Placed, to: Destination, replaces?: OpenFile) {
+  const sideFiles = isTrimmed ? transcriptFiles(path.basename(slot.transcript), slot.title, history.lines) : [];
+  const { dryRun, out } = to.options;
+  return deliver('convert', { configDir: to.configDir, dryRun, out }, (delivery) =>
+    delivery.session(slot.path, session, { replaces, sideFiles, isDerived: !replaces }),
+  );
+}
+
+function startsWith(file: OpenFile, chunks: Iterable<Buffer>): boolean {
+  let start = 0;
+  for (const chunk of chunks) {
+    const end = start + chunk.length;
+    if (end > file.size || !chunk.equals(readRange({ source: file, start, end }))) return false;
+    start = end;
+  }
+  return true;
+}
+
+/** Undefined where the session in this slot has something that the chat lacks, and the chat something new. */
+async function update(slot: Slot, file: OpenFile, prepared: Prepared, to: Destination): Promise<Placed | undefined> {
+  const { chat, rendered } = prepared;
+  const earlier = EarlierImport.read(file, chat);
+  if (!earlier)
+    throw new Refusal(
+      `${slot.path} exists and is not cdce's import of this chat, so it was left alone; choose another ${to.options.out ? '--out' : '--session-id'}`,
+    );
+  const placed = await buildFor(slot, prepared, to, earlier);
+  const inChat = new Set(chat.messages.map(({ uuid }) => uuid));
+  const added = rendered.filter(({ message }) => !earlier.messages.has(message.uuid)).length;
+  const isAhead = [...earlier.messages].some((uuid) => !inChat.has(uuid));
+  if (earlier.wentOn || isAhead) {
+    const reason = earlier.wentOn ? 'has gone on in the terminal' : 'has newer messages than this input';
+    return added
+      ? undefined
+      : { ...placed, outcome: 'unchanged', remarks: [`The session ${reason}, and was left as it is.`] };
+  }
+  if (startsWith(file, serialize(placed.session)) && earlier.messages.size === rendered.length)
+    return { ...placed, outcome: 'unchanged' };
+
+  await write({ ...placed, session: new Session([...placed.session.lines, ...earlier.clientNotes]) }, to, file);
+  const isExtension = added > 0 && earlier.messages.size + added === rendered.length;
+  const remark = isExtension
+    ? `Added ${count(added, 'new message')}.`
+    : 'The earlier import, which had not gone on, was replaced; `cdce undo` brings it back.';
+  return { ...placed, outcome: isExtension ? 'extended' : 'replaced', remarks: [remark, ...placed.remarks] };
+}
+
+/** Writes the chat to the first slot that is free, or that holds an import of it which can safely be brought up to date. */
+export async function place(prepared: Prepared, to: Destination): Promise<Placed> {
+  let passed: Slot | undefined;
+  for (let nth = 1; ; nth++) {
+    const slot = to.slot(prepared.chat.id, prepared.title, nth);
+    if (!fs.statSync(slot.path, { throwIfNoEntry: false })?.size) {
+      const placed = await buildFor(slot, prepared, to);
+      await write(placed, to);
+      if (!passed) return placed;
+      const remark = `Session ${passed.sessionId} holds messages that this chat does not, so it was left as it is, and the chat became a second session.`;
+      return { ...placed, outcome: 'forked', remarks: [remark] };
+    }
+    const placed = await withFile(slot.path, (file) => update(slot, file, prepared, to));
+    if (placed) return placed;
+    if (to.options.out)
+      throw new Refusal(`${slot.path} has gone on since it was imported, so it was left alone; choose another --out`);
+    passed = slot;
+  }
+}

@@ -1,0 +1,11 @@
+import { graft } from '../engine/graft.ts';
+import { serialize } from '../session/file/serialize.ts';
+import { recover as recoverStore, type Store } from '../store/recover.ts';
+
+export const storeAt = (configDir: string): Store => ({
+  configDir,
+  graft: async (...parts) => serialize(await graft(...parts)),
+});
+
+/** Finishes or rolls back the changes that were cut short, and says which. */
+export const recover = (configDir: string): Promise<string[]> => recoverStore(storeAt(configDir));
