@@ -1,4 +1,4 @@
-import { asObject } from '../session/json.ts';
+import { asArray, asObject, isObject, type JsonObject } from '../session/json.ts';
 import type { Line } from '../session/record/line.ts';
 import { messageOf } from '../session/record/record.ts';
 import { sumTokens } from '../session/resume/sent.ts';
@@ -22,21 +22,40 @@ export function lastMetered({ sent, compaction }: Session): Line | undefined {
 export const tokensThrough = ({ sent }: Session, line: Line) =>
   sumTokens(sent.slice(0, sent.findLastIndex((other) => other.original === line.original) + 1));
 
+const figure = (usage: JsonObject, key: string) => (typeof usage[key] === 'number' ? usage[key] : 0);
+const totalOf = (usage: JsonObject) =>
+  [...INPUT_FIGURES, 'output_tokens'].reduce((sum, key) => sum + figure(usage, key), 0);
+
+/** The sets of figures that a client may go by: 2.1.114 reads the totals, and 2.1.358 the reply's last iteration. */
+function metersOf(record: JsonObject): JsonObject[] {
+  const usage = asObject(messageOf(record).usage);
+  const last = asArray(usage?.iterations).findLast((iteration) => asObject(iteration)?.type === 'message');
+  return [usage, last].filter(isObject);
+}
+
+/** The most that either client believes the context to hold after this reply. */
+export const believedUsage = (line: Line) => Math.max(0, ...metersOf(line.peek()).map(totalOf));
+
+/** Returns whether any figure changed. */
+function lower(record: JsonObject, tokens: number): boolean {
+  let isLowered = false;
+  for (const usage of metersOf(record)) {
+    for (const key of INPUT_FIGURES) {
+      const cut = Math.min(figure(usage, key), totalOf(usage) - Math.max(tokens, 1));
+      if (cut <= 0) continue;
+      usage[key] = figure(usage, key) - cut;
+      isLowered = true;
+    }
+  }
+  return isLowered;
+}
+
 /** Brings the line's usage down to `tokens`, as far as its input figures allow; undefined where they allow nothing. */
 export function loweringUsage(line: Line, tokens: number): Repair | undefined {
-  const usage = asObject(messageOf(line.peek()).usage) ?? {};
-  const lowered: Record<string, number> = {};
-  let excess = line.usage - Math.max(tokens, 1);
-  for (const key of INPUT_FIGURES) {
-    const figure = usage[key];
-    if (typeof figure !== 'number' || figure <= 0 || excess <= 0) continue;
-    lowered[key] = Math.max(0, figure - excess);
-    excess -= figure;
-  }
-  if (!Object.keys(lowered).length) return undefined;
+  if (!lower(line.read(), tokens)) return undefined;
   return {
     action: 'correct the usage of the last reply',
-    apply: (draft) => draft.update(line, (record) => Object.assign(asObject(messageOf(record).usage) ?? {}, lowered)),
+    apply: (draft) => draft.update(line, (record) => lower(record, tokens)),
   };
 }
 

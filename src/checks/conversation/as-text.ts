@@ -28,6 +28,9 @@ export const keepingAsText = (
       const { line } = block;
       const media = line.isReply ? mediaIn([block]) : [];
       const replacement = flatten(readBlock(block), !line.isReply);
+      // A block with no words is shown as JSON, which needs its type to make sense.
+      const [first] = replacement;
+      if (String(first?.text).startsWith('{')) replacement[0] = textBlock(`[${block.type}] ${first?.text}`);
       draft.replaceBlock(block, () => replacement);
       if (media.length) handOver(draft, block, media);
       if (!replacement.length) draft.release([line], 'the block holds nothing that was said');

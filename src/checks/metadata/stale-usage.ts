@@ -1,4 +1,4 @@
-import { lastMetered, loweringUsage, tokensThrough } from '../../engine/usage.ts';
+import { believedUsage, lastMetered, loweringUsage, tokensThrough } from '../../engine/usage.ts';
 import { standingErrors } from '../../session/api-error/api-error.ts';
 import { CLIENT } from '../../session/limits.ts';
 import type { Session } from '../../session/resume/session.ts';
@@ -13,8 +13,9 @@ const isInflated = (usage: number, tokens: number) =>
 /** The line whose usage makes the client think that the context is full, with its correction. */
 export function staleUsageOf(session: Session) {
   const line = lastMetered(session);
-  const repair = line && isInflated(line.usage, session.tokens) && loweringUsage(line, tokensThrough(session, line));
-  return repair ? { line, repair } : undefined;
+  const usage = line ? believedUsage(line) : 0;
+  const repair = line && isInflated(usage, session.tokens) && loweringUsage(line, tokensThrough(session, line));
+  return repair ? { line, usage, repair } : undefined;
 }
 
 export const staleUsage: Check = {
@@ -33,7 +34,7 @@ export const staleUsage: Check = {
     const refusals = standingErrors(session, 'context').filter(({ limits }) => !limits.tokens);
     yield error(
       stale.line,
-      `usage says ${number(stale.line.usage)} tokens, but about ${number(session.tokens)} are sent; the client would compact or refuse`,
+      `usage says ${number(stale.usage)} tokens, but about ${number(session.tokens)} are sent; the client would compact or refuse`,
       answering(refusals, stale.repair),
     );
   },

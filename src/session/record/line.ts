@@ -2,6 +2,7 @@ import { bufferSource, type Range, readRange } from '../file/source.ts';
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { preview } from '../text/words.ts';
 import { isResult, isThinking } from './api-blocks.ts';
+import { attachedBlock } from './attached-file.ts';
 import { addWeight, Block } from './block.ts';
 import { contentOf, ORIGIN_KEY, SYNTHETIC_MODEL, TITLE_FIELDS, textOf, typedPrompt } from './record.ts';
 import { eachReference } from './references.ts';
@@ -222,7 +223,7 @@ export class Line implements Weight {
     const attachment = asObject(record.attachment);
     this.subtype = asString(attachment?.type);
     if (!attachment) this.shapeFault = 'no-attachment';
-    else if (this.subtype === 'queued_command') this.#describeContent(record);
+    else if (this.subtype === 'queued_command' || attachedBlock(record)) this.#describeContent(record);
     // A copy of the system prompt, which is not sent as a message.
     else if (this.subtype !== 'prompt_snapshot') weigh(attachment, this);
   }

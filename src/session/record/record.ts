@@ -1,5 +1,6 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { textBlock } from './api-blocks.ts';
+import { attachedBlock, setAttachedBlock } from './attached-file.ts';
 
 /** The key under which cdce marks the lines that it imported. */
 export const ORIGIN_KEY = 'cdce';
@@ -15,6 +16,8 @@ function contentSlot(record: JsonObject): [JsonObject | undefined, string] {
 /** The content as a list; a plain string counts as one text block. */
 export function contentOf(record: JsonObject): unknown[] {
   const [holder, key] = contentSlot(record);
+  const attached = !holder && attachedBlock(record);
+  if (attached) return [attached];
   const content = holder?.[key];
   return typeof content === 'string' ? [textBlock(content)] : asArray(content);
 }
@@ -22,6 +25,7 @@ export function contentOf(record: JsonObject): unknown[] {
 export function setContent(record: JsonObject, content: unknown[]): void {
   const [holder, key] = contentSlot(record);
   if (holder) holder[key] = content;
+  else if (attachedBlock(record)) setAttachedBlock(record, asObject(content[0]) ?? {});
 }
 
 export const messageOf = (record: JsonObject): JsonObject => asObject(record.message) ?? {};

@@ -24,6 +24,16 @@ test('stale usage is lowered in one figure, on the one line that the client goes
   expect(usagesIn(output)).toEqual([usage(900_000), usage(expect.toSatisfy((read) => read > 3000 && read < 8000))]);
 });
 
+test("the newest client goes by a reply's last iteration, so that is lowered too", async () => {
+  const iterations = [900_000, 950_000].map((read) => ({ type: 'message', ...usage(read) }));
+  const { output } = await repaired((s) => [
+    s.ask('word '.repeat(2000)),
+    s.reply(undefined, { usage: { ...usage(1000), iterations } }),
+  ]);
+  const lowered = { type: 'message', ...usage(expect.toSatisfy((read) => read < 4000)) };
+  expect(usagesIn(output)).toEqual([{ ...usage(1000), iterations: [iterations[0], lowered] }]);
+});
+
 test('so is usage that counts removed content', async () => {
   const s = session('shrunk', (s) => {
     const blocks = [thought({ thinking: 'word '.repeat(30_000) }), text(s.tag())];
