@@ -3,7 +3,7 @@ import { Refusal } from '../session/refusal.ts';
 
 /** yargs drops a lone `-` and keeps what follows `--` apart, so such words cross it behind this mark. */
 const LITERAL = '\0';
-const LISTS = new Set(['_', 'targets', 'inputs', 'words', 'only', 'ignore', 'chat']);
+const LISTS = new Set(['_', 'targets', 'inputs', 'words', 'only', 'ignore', 'chat', 'drop-media', 'dropMedia']);
 
 export function markLiterals(words: string[]): string[] {
   const end = words.includes('--') ? words.indexOf('--') : words.length;

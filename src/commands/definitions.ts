@@ -64,9 +64,20 @@ export const builders = {
       ]),
   fix: (cli: Argv) =>
     targets(cli)
-      .options({ ...checking, leaf: value('Make the branch that ends at this id live'), 'dry-run': dryRun, out })
+      .options({
+        ...checking,
+        leaf: value('Make the branch that ends at this id live'),
+        'drop-media': {
+          type: 'string',
+          array: true,
+          describe: 'Replace the images and PDFs on these lines, or all, with text, and save them',
+        },
+        'dry-run': dryRun,
+        out,
+      })
       .example([
         ['$0 fix 4f2a9c1e', 'Repair one session'],
+        ['$0 fix 4f2a9c1e --drop-media 12', 'Take out the image on line 12'],
         ['$0 fix --all --dry-run', 'See what needs repair anywhere'],
       ]),
   stripThinking: (cli: Argv) =>

@@ -12,6 +12,8 @@ import type { Session } from '../session/resume/session.ts';
 import { count } from '../session/text/words.ts';
 
 const MOST_LISTED = 20;
+/** With this much of the context freed, "Prompt is too long" no longer calls for a trim. */
+const TELLING_SHARE = 0.5;
 
 /** A document can also be plain text, which no model refuses. */
 const isBinary = (block: Block) =>
@@ -36,11 +38,14 @@ function namedMedia(session: Session, numbers: readonly number[]): Block[] {
 export const dropMediaEdit = (numbers: readonly number[] | true, save: SaveMedia | undefined): Edit => ({
   id: 'drop-media',
   *plan(session) {
-    const media = numbers === true ? droppable(session.sent) : namedMedia(session, numbers);
+    const sent = droppable(session.sent);
+    const media = numbers === true ? sent : namedMedia(session, numbers);
     // The user has said which of them the refusals are about, so they must not go on to accuse the others.
     const dropped = new Set(media);
-    const isPartial = droppable(session.sent).some((block) => !dropped.has(block));
+    const isPartial = sent.some((block) => !dropped.has(block));
     const answered = isPartial ? standingErrors(session, 'media', 'unstated', 'request-size') : [];
+    const freed = sent.reduce((sum, block) => sum + (dropped.has(block) ? block.tokens : 0), 0);
+    if (freed > session.tokens * TELLING_SHARE) answered.push(...standingErrors(session, 'context'));
     for (const line of new Set(media.map((block) => block.line))) {
       const blocks = droppable([line]);
       const kinds = new Set(blocks.map(({ type }) => (type === 'image' ? 'image' : 'PDF')));

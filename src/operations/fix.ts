@@ -1,19 +1,30 @@
 import type { RepairResult } from '../api.ts';
 import { type CheckOptions, checkSteps, needsHistory } from '../checks/plan.ts';
 import { chooseLeafEdit } from '../edits/choose-leaf.ts';
+import { dropMediaEdit } from '../edits/drop-media.ts';
 import { revise } from '../engine/rounds.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
 import { type Input, withSession } from './input.ts';
+import { mediaSaver } from './saved-media.ts';
 
 export interface RepairOptions extends CheckOptions, WriteOptions {
   /** Make the branch that ends at this line live. A unique prefix of its uuid will do. */
   leaf?: string | undefined;
+  /** Take out the images and PDFs on these lines, or all that are sent. */
+  dropMedia?: boolean | readonly number[] | undefined;
 }
 
 export const repair = (input: Input, options: RepairOptions = {}): Promise<RepairResult> =>
-  withSession(input, needsHistory(options) || Boolean(options.leaf), options, async (loaded) => {
-    const steps = checkSteps(options, loaded.filing);
-    const choice = options.leaf ? [chooseLeafEdit(options.leaf)] : [];
-    const revised = await revise(loaded.session, steps, choice);
-    return deliver('fix', options, (delivery) => delivery.revision(loaded, revised));
-  });
+  withSession(
+    input,
+    needsHistory(options) || Boolean(options.leaf) || Array.isArray(options.dropMedia),
+    options,
+    async (loaded) => {
+      const saver = mediaSaver(loaded, options.out);
+      const steps = checkSteps(options, loaded.filing, saver.save);
+      const choice = options.leaf ? [chooseLeafEdit(options.leaf)] : [];
+      const drop = options.dropMedia ? [dropMediaEdit(options.dropMedia, saver.save)] : [];
+      const revised = await revise(loaded.session, steps, [...choice, ...drop]);
+      return deliver('fix', options, (delivery) => delivery.revision(loaded, revised, saver.files.values()));
+    },
+  );

@@ -1,5 +1,6 @@
 import { asString, type JsonObject } from '../../session/json.ts';
 import { PRIVATE_TYPES, textBlock } from '../../session/record/api-blocks.ts';
+import { type Half, pairCalls } from '../../session/record/pairing.ts';
 import { type Message, present } from './schema.ts';
 
 /** What an export's `text` holds in place of each tool block. */
@@ -67,23 +68,14 @@ export const isHollow = (message: Message) =>
   !message.files_v2?.length &&
   blocksOf(message).every((block) => block.type === 'text' && !asString(block.text)?.trim());
 
-/** Each call's result. With no ids, a result answers the nearest open call before it. */
+const halfOf = ({ type, id, tool_use_id, name }: JsonObject): Half => ({
+  type: type === 'tool_use' || type === 'tool_result' ? type : '',
+  id: asString(type === 'tool_use' ? id : tool_use_id),
+  name: asString(name),
+});
+
+/** Each call's result. */
 export function pairTools(blocks: readonly JsonObject[]): Map<JsonObject, JsonObject> {
-  const results = new Map<JsonObject, JsonObject>();
-  const open: JsonObject[] = [];
-  for (const block of blocks) {
-    if (block.type === 'tool_use') open.push(block);
-    if (block.type !== 'tool_result') continue;
-    const id = block.tool_use_id;
-    const fits = (call: JsonObject) => !id || !call.id;
-    const searches = [
-      (call: JsonObject) => id && call.id === id,
-      (call: JsonObject) => fits(call) && call.name === block.name,
-      fits,
-    ];
-    const at = searches.reduce((found, search) => (found < 0 ? open.findLastIndex(search) : found), -1);
-    const [call] = at < 0 ? [] : open.splice(at, 1);
-    if (call) results.set(call, block);
-  }
-  return results;
+  const { pairs } = pairCalls([blocks], halfOf);
+  return new Map(pairs.flatMap(({ call, results: [first] }) => (first ? [[call, first.result]] : [])));
 }
