@@ -32,7 +32,7 @@ describe.each(damaged)('damaged/$name', ({ name, bytes, findings, sent, changedL
     expect(linesChanged(bytes, after)).toEqual(changedLines);
 
     expect(fs.readFileSync(result.backup)).toEqual(bytes);
-    await undo(file, configDir());
+    await undo([file], { configDir: configDir() });
     expect(fs.readFileSync(file)).toEqual(bytes);
   });
 });
