@@ -1,4 +1,4 @@
-import type { Problem, Step } from '../engine/step.ts';
+import type { Step } from '../engine/step.ts';
 import { standingErrors } from '../session/api-error/api-error.ts';
 import type { Filing } from '../session/file/filing.ts';
 import { Refusal } from '../session/refusal.ts';
@@ -30,7 +30,7 @@ export const needsHistory = (options: CheckOptions) =>
 export function checkSteps(options: CheckOptions, filing?: Filing, saveMedia?: SaveMedia): Step[] {
   const checks = selectChecks(options);
   const conversationChecks = checks.filter(({ phase }) => phase === 'conversation');
-  const problemsOf = async (check: Check, session: Session): Promise<Iterable<Problem>> =>
+  const problemsOf = (check: Check, session: Session): ReturnType<Check['find']> =>
     check.find(session, {
       strict: options.strict ?? false,
       filing,
@@ -47,9 +47,11 @@ export function checkSteps(options: CheckOptions, filing?: Filing, saveMedia?: S
     id: check.id,
     isStructural: PHASES.indexOf(check.phase) <= PHASES.indexOf('chain'),
     isRequested: options.only?.includes(check.id) ?? false,
-    async find(session) {
-      const problems = await problemsOf(check, session);
-      return check.phase === 'conversation' ? answeringUnexplained(session, problems) : problems;
+    find(session) {
+      const problems = problemsOf(check, session);
+      return check.phase === 'conversation' && session.pendingErrors.length
+        ? answeringUnexplained(session, problems)
+        : problems;
     },
   }));
 }

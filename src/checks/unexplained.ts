@@ -3,6 +3,7 @@ import { type RecordedError, standingErrors } from '../session/api-error/api-err
 import { untriedMedia } from '../session/api-error/media.ts';
 import type { Block } from '../session/record/block.ts';
 import type { Session } from '../session/resume/session.ts';
+import type { Check } from './check.ts';
 
 /** Refusals that name no cause, or none that can be measured, with the images and PDFs right after which they began. */
 export function unexplained(session: Session): { errors: RecordedError[]; suspects: Block[] } {
@@ -20,7 +21,11 @@ export const answering = (errors: readonly RecordedError[], repair: Repair): Rep
 });
 
 /** A fault that the API refuses explains such a refusal better than sound media does. */
-export function answeringUnexplained(session: Session, problems: Iterable<Problem>): Iterable<Problem> {
+export async function answeringUnexplained(
+  session: Session,
+  found: ReturnType<Check['find']>,
+): Promise<Iterable<Problem>> {
+  const problems = await found;
   const { errors, suspects } = unexplained(session);
   if (!suspects.length) return problems;
   return Array.from(problems, (problem) =>

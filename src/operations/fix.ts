@@ -25,6 +25,10 @@ export const repair = (input: Input, options: RepairOptions = {}): Promise<Repai
       const choice = options.leaf ? [chooseLeafEdit(options.leaf)] : [];
       const drop = options.dropMedia ? [dropMediaEdit(options.dropMedia, saver.save)] : [];
       const revised = await revise(loaded.session, steps, [...choice, ...drop]);
-      return deliver('fix', options, (delivery) => delivery.revision(loaded, revised, saver.files.values()));
+      const result = await deliver('fix', options, (delivery) =>
+        delivery.revision(loaded, revised, saver.files.values()),
+      );
+      if (!result.written || !saver.files.size) return result;
+      return { ...result, remarks: [...(result.remarks ?? []), `What was taken out is saved in ${saver.folder}`] };
     },
   );

@@ -6,16 +6,19 @@ import type { NamedFile } from '../store/inside.ts';
 import { companionDir, realPath } from '../store/layout.ts';
 import type { Loaded } from './input.ts';
 
+const FOLDER = 'media';
+
 /** Gathers the images and PDFs that a change takes out, as side files of the session that is written, if one is. */
 export function mediaSaver({ file }: Loaded, out: string | undefined) {
   const files = new Map<string, NamedFile>();
   const target = out && !(file && realPath(out) === realPath(file.path)) ? out : file?.path;
-  if (!target) return { save: undefined, files };
+  if (!target) return { save: undefined, files, folder: undefined };
+  // Not tool-results/, where the client deletes old files.
+  const folder = path.resolve(companionDir(target), FOLDER);
   const save: SaveMedia = (bytes, type) => {
-    // Not under tool-results/, where the client deletes old files.
-    const name = `media/${createHash('sha256').update(bytes).digest('hex').slice(0, 16)}.${extensionOf(type)}`;
-    files.set(name, { name, chunks: [bytes] });
-    return path.resolve(companionDir(target), name);
+    const name = `${createHash('sha256').update(bytes).digest('hex').slice(0, 16)}.${extensionOf(type)}`;
+    files.set(name, { name: `${FOLDER}/${name}`, chunks: [bytes] });
+    return path.join(folder, name);
   };
-  return { save, files };
+  return { save, files, folder };
 }

@@ -68,7 +68,7 @@ test('the words stay, the file is in the folder of the session, and undo takes b
   const s = session('one', (s) => [s.turn(), promptWith(media(BYTES[1]))(s)]);
   const file = install(s);
   const folder = path.join(path.dirname(file), s.id);
-  cdce(['fix', s.id, '--drop-media']);
+  expect(cdce(['fix', s.id, '--drop-media']).stdout).toContain(`saved in ${path.join(folder, 'media')}`);
   const [name, ...others] = filesUnder(folder);
   expect([name, others]).toEqual([expect.stringMatching(/^media\/\w+\.png$/), []]);
   expect(recordsOf(read(file))[2].message.content).toEqual([

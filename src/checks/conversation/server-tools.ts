@@ -25,6 +25,7 @@ const isInterruption = ({ reply, after }: Exchange) =>
   (after.length > 0 && !reply.some((line) => line.blocks.some(isCall)));
 
 function* brokenPairs(session: Session, errorText: string): Generator<Problem> {
+  if (!session.blocks.some((block) => block.type.includes('tool_') && !isCall(block) && block.line.isReply)) return;
   const { pairs, orphans } = toolPairing(session);
   const isVendorsOwn = vendorsOwn(session);
   const strays = orphans.filter(({ line }) => line.isReply);

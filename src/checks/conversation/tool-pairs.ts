@@ -83,7 +83,7 @@ function* pairProblems(session: Session): Generator<Problem> {
   let unsent: Map<string | undefined, Block> | undefined;
   for (const pair of pairing.pairs) {
     const { call, turn, results } = pair;
-    const [answer] = results;
+    const answer = results[0];
     if (!isCall(call) || answer?.result.line.isReply) {
       // What lies inside replies is the business of server-tools.
       for (const { result } of results) if (!result.line.isReply) orphans.add(result);

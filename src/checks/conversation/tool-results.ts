@@ -87,6 +87,7 @@ export const toolResults: Check = {
       if (block.type === 'tool_reference' && refusesReferences)
         yield error(block.line, 'the recorded error names a tool reference', keepingAsText([block]));
       if (!isResult(block) || block.line.type !== 'user') continue;
+      if (!(block.status !== undefined || block.isError || block.malformed || block.items.length)) continue;
       for (const problem of [statusProblem(block), contentProblem(block)]) if (problem) yield problem;
     }
   },

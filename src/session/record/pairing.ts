@@ -47,8 +47,10 @@ export function pairCalls<T>(turns: Iterable<Iterable<T>>, halfOf: (block: T) =>
             .filter(({ call, results }) => !results.length && !(id && halfOf(call).id));
           pair = open.findLast(({ call }) => halfOf(call).name === name) ?? open.at(-1);
         }
-        if (pair) pair.results.push({ result: block, turn });
-        else orphans.push(block);
+        if (!pair) orphans.push(block);
+        else if (pair.results.length) pair.results.push({ result: block, turn });
+        // Most calls have one result, and a literal takes a fraction of the room of a list that has been pushed to.
+        else pair.results = [{ result: block, turn }];
       }
     }
     turn++;

@@ -1,4 +1,4 @@
-import { isResult } from '../record/api-blocks.ts';
+import { isResult, isThinking } from '../record/api-blocks.ts';
 import type { Block } from '../record/block.ts';
 import type { Line } from '../record/line.ts';
 import { type Pairing, pairCalls } from '../record/pairing.ts';
@@ -38,20 +38,22 @@ export function exchangesOf(sent: readonly Line[]): Exchange[] {
   return exchanges;
 }
 
+function halvesOf({ reply, after }: Exchange): Block[] {
+  const halves: Block[] = [];
+  for (const line of reply)
+    for (const block of line.blocks) if (block.type !== 'text' && !isThinking(block)) halves.push(block);
+  // A call in a user's message is no call.
+  for (const line of after) for (const block of line.blocks) if (isResult(block)) halves.push(block);
+  return halves;
+}
+
 const pairings = new WeakMap<Session, Pairing<Block>>();
 
 /** The sent calls with their results. A turn is an index into `exchanges`. */
 export function toolPairing(session: Session): Pairing<Block> {
   let pairing = pairings.get(session);
   if (!pairing) {
-    const turns = session.exchanges.map(({ reply, after }) => {
-      const blocks: Block[] = [];
-      for (const line of reply) for (const block of line.blocks) blocks.push(block);
-      // A call in a user's message is no call.
-      for (const line of after) for (const block of line.blocks) if (isResult(block)) blocks.push(block);
-      return blocks;
-    });
-    pairing = pairCalls(turns, (block) => block);
+    pairing = pairCalls(session.exchanges.map(halvesOf), (block) => block);
     pairings.set(session, pairing);
   }
   return pairing;
