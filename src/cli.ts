@@ -1,8 +1,9 @@
 import chalk from 'chalk';
 import yargs from 'yargs';
-import { markLiterals, unmark, usageError } from './commands/arguments.ts';
+import { asksForJson, lastWins, PARSING, usageError } from './commands/arguments.ts';
 import { builders, type ExitStatus } from './commands/definitions.ts';
-import { complain, complainOf } from './report/terminal.ts';
+import { failureOf, toJson } from './report/json.ts';
+import { complain, complainOf, print } from './report/terminal.ts';
 import { codeOf } from './store/failure.ts';
 import { defaultConfigDir } from './store/layout.ts';
 import { hasPending } from './store/pending.ts';
@@ -25,12 +26,12 @@ async function main(words: string[]): Promise<ExitStatus> {
       await settleInterrupted();
       status = await (await load()).run(args);
     };
-  const cli = yargs(markLiterals(words))
+  const cli = yargs(words)
     .scriptName('cdce')
     .locale('en')
     // Its own wrapping breaks lines inside words.
     .wrap(null)
-    .parserConfiguration({ 'greedy-arrays': false, 'parse-positional-numbers': false, 'dot-notation': false })
+    .parserConfiguration(PARSING)
     .usage(
       'Doctor and repair kit for Claude Code sessions, and importer of claude.ai chats.\nRun plain `cdce` on a terminal for the interactive doctor.',
     )
@@ -59,13 +60,13 @@ async function main(words: string[]): Promise<ExitStatus> {
       running(() => import('./commands/undo.ts')),
     )
     .command(
-      'trim <target>',
+      'trim [target]',
       'Make an over-long session fit',
       builders.trim,
       running(() => import('./commands/trim.ts')),
     )
     .command(
-      'move <targets..>',
+      'move [targets..]',
       'Give sessions to another project folder',
       builders.move,
       running(() => import('./commands/move.ts')),
@@ -83,7 +84,7 @@ async function main(words: string[]): Promise<ExitStatus> {
       running(() => import('./commands/grab.ts')),
     )
     .command(
-      'relay <dir>',
+      'relay [dir]',
       'Receive files from a claude.ai tab',
       builders.relay,
       running(() => import('./commands/relay.ts')),
@@ -95,18 +96,18 @@ async function main(words: string[]): Promise<ExitStatus> {
       running(() => import('./commands/explain.ts')),
     )
     .completion('completion', 'Print a completion script for bash or zsh')
-    .middleware(unmark)
+    .middleware(lastWins)
     .demandCommand(1, 'name a command')
+    .check((args) => args._.length > 0 || !args['--'] || 'name a command', false)
     .recommendCommands()
     .strict()
     .version(VERSION)
     .alias('h', 'help')
     .exitProcess(false)
     .fail((message, error) => {
-      const parser = cli as unknown as { getOptions(): { key: object } };
-      throw error && error.name !== 'YError'
+      throw error instanceof Error && error.name !== 'YError'
         ? error
-        : usageError(message ?? error.message, words[0], Object.keys(parser.getOptions().key));
+        : usageError(message ?? error.message, words[0], cli);
     });
 
   if (words.length) await cli.parseAsync();
@@ -124,12 +125,14 @@ for (const stream of [process.stdout, process.stderr]) {
     if (codeOf(error) !== 'EPIPE') process.exitCode = 2;
   });
 }
-main(process.argv.slice(2)).then(
+const words = process.argv.slice(2);
+main(words).then(
   (status) => {
     process.exitCode ||= status;
   },
   (error) => {
     complainOf(error);
+    if (asksForJson(words)) print([toJson(failureOf(error))]);
     process.exitCode = 2;
   },
 );

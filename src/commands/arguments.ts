@@ -1,28 +1,46 @@
 import { closest, distance } from 'fastest-levenshtein';
+import type { Argv } from 'yargs';
+import { Parser } from 'yargs/helpers';
 import { Refusal } from '../session/refusal.ts';
 
-/** yargs drops a lone `-` and keeps what follows `--` apart, so such words cross it behind this mark. */
-const LITERAL = '\0';
 const LISTS = new Set(['_', 'targets', 'inputs', 'words', 'only', 'ignore', 'chat', 'drop-media', 'dropMedia']);
 
-export function markLiterals(words: string[]): string[] {
-  const end = words.includes('--') ? words.indexOf('--') : words.length;
-  return [
-    ...words.slice(0, end).map((word) => (word === '-' ? LITERAL + word : word)),
-    ...words.slice(end + 1).map((word) => LITERAL + word),
-  ];
+export const PARSING = {
+  'greedy-arrays': false,
+  'parse-positional-numbers': false,
+  'dot-notation': false,
+  'populate--': true,
+};
+
+/** yargs gathers the values of a repeated option; where only one is meant, the last wins. */
+export function lastWins(args: Record<string, unknown>): void {
+  for (const [key, value] of Object.entries(args))
+    if (Array.isArray(value) && !LISTS.has(key)) args[key] = value.at(-1);
 }
 
-/** Also lets the last of a repeated option win. */
-export function unmark(args: Record<string, unknown>) {
-  const plain = (value: unknown) => (typeof value === 'string' && value.startsWith(LITERAL) ? value.slice(1) : value);
-  for (const [key, value] of Object.entries(args)) {
-    args[key] = !Array.isArray(value) ? plain(value) : LISTS.has(key) ? value.map(plain) : plain(value.at(-1));
-  }
+/** Lets a positional argument take the words after `--`, and a lone `-`, which yargs otherwise drops. */
+export function takingAnyWord<T>(cli: Argv<T>, name: string): Argv<T> {
+  const isList = LISTS.has(name);
+  const gather = (args: Record<string, unknown> & { _: unknown[] }) => {
+    const [given, rest] = [[args[name] ?? []].flat(), [args['--'] ?? []].flat()];
+    const stray = isList ? given.find((word) => /^-\D/.test(String(word))) : [...given, ...rest][1];
+    if (stray !== undefined && !process.argv.includes('--get-yargs-completions'))
+      throw usageError(`Unknown argument: ${String(stray).replace(/^-+/, '')}`, String(args._[0]), cli);
+    if (rest.length) args[name] = isList ? [...given, ...rest] : rest[0];
+  };
+  const taking = isList ? cli.parserConfiguration({ ...PARSING, 'unknown-options-as-args': true }) : cli.nargs(name, 1);
+  return taking.middleware(gather, true);
+}
+
+/** Read apart from the command's own options, since it has to hold when those are refused. */
+export function asksForJson(words: string[]): boolean {
+  const { json, format } = Parser(words, { boolean: ['json'], configuration: { 'duplicate-arguments-array': false } });
+  return json === true || format === 'json';
 }
 
 /** yargs suggests commands for a typo, but not options. */
-export function usageError(message: string, command: string | undefined, options: string[]): Refusal {
+export function usageError(message: string, command: string | undefined, cli: object): Refusal {
+  const options = Object.keys((cli as { getOptions(): { key: object } }).getOptions().key);
   const typo = /^Unknown arguments?: ([\w-]+)/.exec(message)?.[1];
   const near = typo && options.length ? closest(typo, options) : undefined;
   const hint = typo && near && distance(typo, near) <= 2 ? `. Did you mean --${near}?` : '';

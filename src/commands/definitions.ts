@@ -1,4 +1,5 @@
 import type { Argv, Options } from 'yargs';
+import { takingAnyWord } from './arguments.ts';
 
 /** 0: fine. 1: errors or warnings remain. 2: could not run, or refused. */
 export type ExitStatus = 0 | 1 | 2;
@@ -13,8 +14,11 @@ const ids = (describe: string) => ({
 });
 
 const TARGET = 'A file, a folder, a session id or the start of one, or a title';
-const targets = (cli: Argv) => cli.positional('targets', { type: 'string', array: true, describe: TARGET });
-const target = (cli: Argv) => cli.positional('target', { type: 'string', demandOption: true, describe: TARGET });
+const word = <Name extends string>(cli: Argv, name: Name, describe = TARGET) =>
+  takingAnyWord(cli.positional(name, { type: 'string', describe }), name);
+const words = <Name extends string>(cli: Argv, name: Name, describe = TARGET) =>
+  takingAnyWord(cli.positional(name, { type: 'string', array: true, describe }), name);
+const targets = (cli: Argv) => words(cli, 'targets');
 
 const all = flag('Every session of every project');
 const dryRun = flag('Show what would change, and write nothing');
@@ -92,8 +96,7 @@ export const builders = {
       })
       .example('$0 strip-thinking 4f2a9c1e', 'Remove all thinking'),
   undo: (cli: Argv) =>
-    cli
-      .positional('target', { type: 'string', describe: TARGET })
+    word(cli, 'target')
       .options({
         list: flag('List the changes that can be taken back; with no target, the recent ones of all sessions'),
         prune: flag('Delete all backups but the newest'),
@@ -106,24 +109,22 @@ export const builders = {
         ['$0 undo --list', 'See what cdce has changed lately'],
       ]),
   trim: (cli: Argv) =>
-    target(cli)
+    word(cli, 'target')
+      .demandOption('target')
       .options({ 'max-tokens': maxTokens, 'dry-run': dryRun, json, redact })
       .example('$0 trim 4f2a9c1e', 'Get past "Prompt is too long"'),
   move: (cli: Argv) =>
     targets(cli)
+      .demandOption('targets')
       .options({ cwd: { ...value("The project's new folder"), demandOption: true }, 'dry-run': dryRun, json })
       .example([
         ['$0 move 4f2a9c1e --cwd ~/shop', 'Move one session'],
         ['$0 move ~/old --cwd ~/new', 'Follow a renamed project'],
       ]),
   convert: (cli: Argv) =>
-    cli
+    words(cli, 'inputs', 'A conversation.json, an account export (JSON, zip or folder), or - for stdin')
       .version(false)
-      .positional('inputs', {
-        type: 'string',
-        array: true,
-        describe: 'A conversation.json, an account export (JSON, zip or folder), or - for stdin',
-      })
+
       .options({
         list: flag('List the chats, and convert nothing'),
         chat: values('Choose a chat by id, or by words of its title'),
@@ -143,17 +144,12 @@ export const builders = {
       .options({ port, ...importing })
       .example('$0 grab', 'Import the chat open in your browser'),
   relay: (cli: Argv) =>
-    cli
-      .positional('dir', { type: 'string', demandOption: true, describe: 'Where uploads are saved' })
+    word(cli, 'dir', 'Where uploads are saved')
+      .demandOption('dir')
       .options({ port })
       .example('$0 relay ./chat', 'Receive files from a claude.ai tab'),
   explain: (cli: Argv) =>
-    cli
-      .positional('words', {
-        type: 'string',
-        array: true,
-        describe: "A check's id or a pasted error; none lists the checks",
-      })
+    words(cli, 'words', "A check's id or a pasted error; none lists the checks")
       .options({ json })
       .example([
         ['$0 explain parent-chain', 'Read about a check'],

@@ -1,5 +1,6 @@
 import chalk from 'chalk';
 import { distance } from 'fastest-levenshtein';
+import wrapAnsi from 'wrap-ansi';
 import type { Topic } from '../checks/check.ts';
 import { topicsOfSymptom } from '../checks/symptoms.ts';
 import { TOPICS, topicsOf } from '../checks/topics.ts';
@@ -13,7 +14,7 @@ const LABEL_WIDTH = 11;
 
 function field(label: string, text: string): string[] {
   const width = Math.min(process.stdout.columns ?? 100, 100) - LABEL_WIDTH - 1;
-  const lines = text.match(new RegExp(`\\S.{0,${Math.max(width, 20) - 1}}(?= |$)|\\S+`, 'g')) ?? [];
+  const lines = wrapAnsi(text, Math.max(width, 20)).split('\n');
   return lines.map((line, at) => chalk.dim((at ? '' : `  ${label}`).padEnd(LABEL_WIDTH)) + line);
 }
 

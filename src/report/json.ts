@@ -1,5 +1,7 @@
 import stringify from 'fast-json-stable-stringify';
 import type { Diagnosis } from '../api.ts';
+import { Refusal } from '../session/refusal.ts';
+import { describeFailure } from '../store/failure.ts';
 import { ACTIVE } from './inert.ts';
 
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -9,6 +11,12 @@ export const toJson = (value: unknown) =>
   stringify(value)
     .replace(ACTIVE, escaped)
     .replace(/#(?=#\[)/g, escaped);
+
+/** What `--json` prints when a command cannot run. */
+export const failureOf = (error: unknown) => ({
+  failure: describeFailure(error),
+  details: error instanceof Refusal ? error.details : [],
+});
 
 /** Without titles and prompts, which are the only conversation text in a report. */
 export const redact = <T extends Diagnosis>(report: T): T => ({

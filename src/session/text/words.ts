@@ -1,4 +1,6 @@
-export const number = (value: number) => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+/** The first use of `Intl` takes several milliseconds, so a number with nothing to group does without. */
+export const number = (value: number) =>
+  Math.abs(value) < 999 ? String(Math.round(value)) : Math.round(value).toLocaleString('en-US');
 
 export const count = (amount: number, one: string, many = `${one}s`) =>
   `${number(amount)} ${amount === 1 ? one : many}`;
