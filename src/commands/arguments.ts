@@ -3,7 +3,7 @@ import type { Argv } from 'yargs';
 import { Parser } from 'yargs/helpers';
 import { Refusal } from '../session/refusal.ts';
 
-const LISTS = new Set(['_', 'targets', 'inputs', 'words', 'only', 'ignore', 'chat', 'drop-media', 'dropMedia']);
+const LISTS = new Set(['_', '--', 'targets', 'inputs', 'words', 'only', 'ignore', 'chat', 'drop-media', 'dropMedia']);
 
 export const PARSING = {
   'greedy-arrays': false,
@@ -18,19 +18,18 @@ export function lastWins(args: Record<string, unknown>): void {
     if (Array.isArray(value) && !LISTS.has(key)) args[key] = value.at(-1);
 }
 
-/** Lets a positional argument take the words after `--`, and a lone `-`, which yargs otherwise drops. */
-export function takingAnyWord<T>(cli: Argv<T>, name: string): Argv<T> {
-  const isList = LISTS.has(name);
-  const gather = (args: Record<string, unknown> & { _: unknown[] }) => {
-    const [given, rest] = [[args[name] ?? []].flat(), [args['--'] ?? []].flat()];
-    const stray = isList ? given.find((word) => /^-\D/.test(String(word))) : [...given, ...rest][1];
-    if (stray !== undefined && !process.argv.includes('--get-yargs-completions'))
-      throw usageError(`Unknown argument: ${String(stray).replace(/^-+/, '')}`, String(args._[0]), cli);
-    if (rest.length) args[name] = isList ? [...given, ...rest] : rest[0];
-  };
-  const taking = isList ? cli.parserConfiguration({ ...PARSING, 'unknown-options-as-args': true }) : cli.nargs(name, 1);
-  return taking.middleware(gather, true);
-}
+const optionsOf = (cli: object) => (cli as { getOptions(): { key: object } }).getOptions();
+
+/** Fills a positional argument from yargs' parser alone: its commands drop a lone `-`, and leave out the words after `--`. */
+export const takingAnyWord = <T>(cli: Argv<T>, name: string): Argv<T> =>
+  cli.middleware((args: Record<string, unknown>) => {
+    const configuration = { ...PARSING, 'populate--': false };
+    const [command, ...words] = Parser(process.argv.slice(2), { ...optionsOf(cli), configuration })._;
+    if (process.argv.includes('--get-yargs-completions')) return;
+    if (LISTS.has(name)) args[name] = words.length ? words : undefined;
+    else if (words.length > 1) throw usageError(`Unknown argument: "${words[1]}"`, String(command), cli);
+    else args[name] = words[0];
+  }, true);
 
 /** Read apart from the command's own options, since it has to hold when those are refused. */
 export function asksForJson(words: string[]): boolean {
@@ -40,7 +39,7 @@ export function asksForJson(words: string[]): boolean {
 
 /** yargs suggests commands for a typo, but not options. */
 export function usageError(message: string, command: string | undefined, cli: object): Refusal {
-  const options = Object.keys((cli as { getOptions(): { key: object } }).getOptions().key);
+  const options = Object.keys(optionsOf(cli).key);
   const typo = /^Unknown arguments?: ([\w-]+)/.exec(message)?.[1];
   const near = typo && options.length ? closest(typo, options) : undefined;
   const hint = typo && near && distance(typo, near) <= 2 ? `. Did you mean --${near}?` : '';

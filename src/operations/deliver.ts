@@ -96,7 +96,7 @@ export class Delivery {
       isDerived,
     }: { replaces?: OpenFile | undefined; sideFiles?: Iterable<NamedFile>; isDerived?: boolean },
   ): Promise<string | undefined> {
-    const { transaction, options } = this;
+    const { transaction } = this;
     if (!transaction) return undefined;
     if (replaces) await transaction.claim([target], replaces);
     for (const side of sideFiles) {
@@ -105,9 +105,8 @@ export class Delivery {
         this.file(place, side.chunks, { session: target, replaces: old, isDerived: side.isDerived });
       await (fs.existsSync(place) ? withFile(place, write) : write());
     }
-    // One copy by itself changes no session, and asks nothing of the config folder.
-    if (options.out && !replaces && !transaction.isLocked)
-      return void (await writeCopy(target, serialize(session), isDerived));
+    // One new file by itself is one rename. It needs no journal, and `--out` asks nothing of the config folder.
+    if (!replaces && !transaction.isLocked) return void (await writeCopy(target, serialize(session), isDerived));
     return this.file(target, serialize(session), { session: target, replaces, isDerived });
   }
 

@@ -92,7 +92,7 @@ export async function assertFreeFor(target: string, written: Checksum): Promise<
 
 /** Writes a copy, which must not take the place of anything else. */
 export async function writeCopy(target: string, chunks: Chunks, isDerived = false): Promise<void> {
-  const real = realPath(target);
+  const real = fs.existsSync(target) ? realPath(target) : target;
   fs.mkdirSync(path.dirname(real), { recursive: true });
   await writeAtomic(real, chunks, isDerived, (written) => assertFreeFor(target, written));
 }

@@ -50,8 +50,7 @@ export async function buildFor(
 
 function write({ slot, history, session, isTrimmed }: Placed, to: Destination, replaces?: OpenFile) {
   const sideFiles = isTrimmed ? transcriptFiles(path.basename(slot.transcript), slot.title, history.lines) : [];
-  const { dryRun, out } = to.options;
-  return deliver('convert', { configDir: to.configDir, dryRun, out }, (delivery) =>
+  return deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, (delivery) =>
     delivery.session(slot.path, session, { replaces, sideFiles, isDerived: !replaces }),
   );
 }
