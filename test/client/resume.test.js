@@ -13,9 +13,11 @@ import {
   install,
   read,
   sentTags,
+  session,
   write,
 } from '../support/harness.js';
 import { overlongSession } from '../support/long-session.js';
+import { wordySession } from '../support/projects.js';
 import { tagsIn, uuid } from '../support/session-builder.js';
 import { VERSIONS } from './install-clients.js';
 import { resume } from './stand-in.js';
@@ -131,4 +133,29 @@ describe.each(VERSIONS)('client %s', (version) => {
     cdce(['move', s.id, '--cwd', project()]);
     expect(tagsIn(await request(s.id))).toEqual(s.expected);
   });
+
+  test.each([
+    ['trim', wordySession, () => ['trim', '--max-tokens', '2000']],
+    [
+      '--leaf',
+      () => session('forked', (s) => [s.turn(), s.rewound(), s.turn()]),
+      (s) => ['fix', '--leaf', s.lines[3].uuid],
+    ],
+    ['a chain repair', brokenSession, () => ['fix']],
+  ])(
+    'after the undo of %s, it sends the old history and then the turns that it took since',
+    async (_, make, change) => {
+      const s = make();
+      install({ id: uuid('before'), bytes: s.bytes }, project());
+      const history = tagsIn(await request(uuid('before')));
+      expect(cdce([...change(s), install(s, project())]).status).toBe(0);
+      await request(s.id);
+      await request(s.id);
+      expect(cdce(['undo', s.id]).status).toBe(0);
+      const messages = await request(s.id);
+      expect(tagsIn(messages)).toEqual(history);
+      const replies = messages.filter(({ role }) => role === 'assistant');
+      expect(replies.map((reply) => tagsIn(reply).length > 0).slice(-3)).toEqual([true, false, false]);
+    },
+  );
 });

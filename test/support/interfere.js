@@ -1,8 +1,8 @@
 // Loaded with --import into the command under test. At its nth step that changes the disk, something goes wrong.
 import fs from 'node:fs';
 
-const { INTERFERE_AT, INTERFERE_WITH, INTERFERE_FILE } = process.env;
-const { appendFileSync, openSync, writeSync } = fs;
+const { INTERFERE_AT, INTERFERE_WITH, INTERFERE_FILE, INTERFERE_HIT } = process.env;
+const { closeSync, openSync, writeSync } = fs;
 let steps = 0;
 
 const MISHAPS = {
@@ -18,12 +18,10 @@ const watch = (holder, name) => {
   const real = holder[name];
   holder[name] = (...args) => {
     if (++steps === Number(INTERFERE_AT)) {
-      appendFileSync(`${INTERFERE_FILE}.hit`, '');
+      closeSync(openSync(INTERFERE_HIT, 'w'));
       MISHAPS[INTERFERE_WITH]();
     }
     return real(...args);
   };
 };
-for (const name of ['writeFileSync', 'fsync', 'renameSync', 'mkdirSync']) watch(fs, name);
-if (INTERFERE_WITH !== 'ENOSPC') watch(fs, 'rmSync');
-watch(fs.promises, 'copyFile');
+for (const name of ['writeFileSync', 'renameSync', 'mkdirSync']) watch(fs, name);

@@ -1,6 +1,8 @@
-/** The first use of `Intl` takes several milliseconds, so a number with nothing to group does without. */
+import { inspect } from 'node:util';
+
+/** Not by `Intl`, whose first use adds 10 ms to a run. */
 export const number = (value: number) =>
-  Math.abs(value) < 999 ? String(Math.round(value)) : Math.round(value).toLocaleString('en-US');
+  inspect(Math.round(value) || 0, { numericSeparator: true }).replaceAll('_', ',');
 
 export const count = (amount: number, one: string, many = `${one}s`) =>
   `${number(amount)} ${amount === 1 ? one : many}`;

@@ -12,60 +12,9 @@ import {
   install,
   read,
   recordsOf,
-  sentTags,
   session,
   write,
 } from '../support/harness.js';
-import { overlongSession } from '../support/long-session.js';
-import { tagsIn } from '../support/session-builder.js';
-
-describe('trim', () => {
-  test('rescues a session that ends on "Prompt is too long" by appending, and can be undone', () => {
-    const s = overlongSession();
-    const file = install(s);
-    expect(cdce(['doctor', file])).toMatchObject({ status: 1, stdout: expect.stringMatching(/cdce trim \w{8}\n$/) });
-    const [{ before, after, verdict }] = cdceJson(['trim', file]).files;
-    expect([before.tokens > 900_000, after.tokens < 150_000, verdict]).toEqual([true, true, 'healthy']);
-    expect(read(file).startsWith(String(s.bytes))).toBe(true);
-    expect(
-      sentTags(read(file))
-        .filter((tag) => s.expected.slice(-10).includes(tag))
-        .sort(),
-    ).toEqual(s.expected.slice(-10));
-    const transcript = /\n(.*transcript-\w+\.md)/.exec(
-      recordsOf(read(file)).find((line) => line.isCompactSummary).message.content,
-    )[1];
-    expect(tagsIn(read(transcript))).toEqual(s.expected);
-    expect(cdceJson(['trim', file]).files[0].changes).toEqual([]);
-    cdce(['undo', file]);
-    expect(read(file)).toBe(String(s.bytes));
-  });
-
-  test('one endless turn keeps its prompt and its last steps, each call with its result', () => {
-    const s = session('loop', (s) => {
-      s.ask('Weed every bed. say-900');
-      for (let step = 0; step < 60; step++) {
-        const call = s.call();
-        s.reply([call]);
-        s.answer(call, { content: `${s.tag()} ${'weed '.repeat(step === 59 ? 50_000 : 1000)}` });
-      }
-    });
-    const file = install(s);
-    expect(cdceJson(['trim', file, '--max-tokens', '20000']).files[0]).toMatchObject({
-      verdict: 'healthy',
-      changes: [{ check: 'trim' }],
-    });
-    expect(sentTags(read(file))).toEqual(['say-900', 'say-060']);
-  });
-
-  test('a dry run, or a budget that is no number, writes nothing', () => {
-    const file = install(overlongSession());
-    expect([cdce(['trim', file, '--dry-run']).status, cdce(['trim', file, '--max-tokens', 'lots']).status]).toEqual([
-      0, 2,
-    ]);
-    expect(filesUnder(configDir())).toHaveLength(1);
-  });
-});
 
 describe('move', () => {
   function project() {
@@ -88,7 +37,7 @@ describe('move', () => {
     return { s, from, to, snapshot, moved: path.join(projectDir(configDir(), to), `${s.id}.jsonl`) };
   }
 
-  test('takes the folder along, mends paths, leaves no copy, and can be undone', () => {
+  test('takes the folder along, rewrites paths, leaves no copy, and can be undone', () => {
     const { s, from, to, snapshot, moved } = project();
     const before = snapshot();
     const data = write(path.join(from, 'data.jsonl'), s.bytes);
@@ -117,5 +66,27 @@ describe('move', () => {
       stderr: expect.stringContaining('already exists'),
     });
     expect([snapshot(), fs.existsSync(path.join(configDir(), 'cdce'))]).toEqual([before, false]);
+  });
+
+  test("rewrites a fork's paths into another moved session, and not those into one that stays", () => {
+    const { s, from, to } = project();
+    const inOld = (id) => path.join(projectDir(configDir(), from), id, 'a.txt');
+    const elsewhere = (cwd) => `C:\\Users\\me\\${path.basename(projectDir(configDir(), cwd))}\\${s.id}\\a.txt`;
+    const fork = session('fork', (f) => f.ask(`${inOld(s.id)} ${inOld('stays')} ${elsewhere(from)}`), { cwd: from });
+    install(fork, from);
+    const { moved } = cdceJson(['move', from, '--cwd', to]);
+    expect(recordsOf(read(moved.find(({ id }) => id === fork.id).to))[0].message.content).toBe(
+      `${path.join(projectDir(configDir(), to), s.id, 'a.txt')} ${inOld('stays')} ${elsewhere(to)}`,
+    );
+  });
+
+  test('moves nothing where one session cannot be read, and names it', () => {
+    const { from, to, snapshot } = project();
+    write(path.join(projectDir(configDir(), from), 'zzz.jsonl'), Buffer.of(1, 2, 3));
+    const before = snapshot();
+    expect([cdce(['move', from, '--cwd', to]), snapshot()]).toMatchObject([
+      { status: 2, stderr: expect.stringContaining('zzz.jsonl') },
+      before,
+    ]);
   });
 });

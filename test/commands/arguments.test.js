@@ -1,0 +1,75 @@
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
+import { brokenSession, cdce, cdceJson, home, install, read, write } from '../support/harness.js';
+
+test('help, completion, and suggestions for typos', () => {
+  expect(cdce([])).toMatchObject({ status: 0, stdout: expect.stringContaining('cdce strip-thinking') });
+  for (const command of [
+    'doctor',
+    'fix',
+    'strip-thinking',
+    'undo',
+    'trim',
+    'move',
+    'convert',
+    'grab',
+    'relay',
+    'explain',
+  ])
+    expect(cdce([command, '--help']).stdout).toContain('Examples:');
+  expect(cdce(['--get-yargs-completions', 'cdce', 'do']).stdout).toContain('doctor');
+  expect(cdce(['docter'])).toMatchObject({ status: 2, stderr: expect.stringContaining('Did you mean doctor?') });
+  expect(cdce(['doctor', '--strct'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Did you mean --strict?'),
+  });
+});
+
+test('completion runs no command', () => {
+  const s = brokenSession();
+  const file = install(s);
+  expect([cdce(['--get-yargs-completions', 'cdce', 'fix', file, '--dr']).stdout, read(file)]).toEqual([
+    expect.stringContaining('--dry-run'),
+    String(s.bytes),
+  ]);
+});
+
+test('a lone dash and the words after -- are arguments, in their order, and the last of a repeated option wins', () => {
+  const names = ['a', '-', '007', '--b'];
+  for (const name of names) write(home(name), brokenSession().bytes);
+  expect(
+    JSON.parse(cdce(['doctor', 'a', '-', '--json', '--', '007', '--b']).stdout).files.map((file) => file.path),
+  ).toEqual(names);
+  expect([cdce(['trim', '--', '--b']).status, cdce(['trim', 'a', '--', '--b']).status]).toEqual([1, 2]);
+  expect(cdceJson(['fix', 'a', '--out', 'x', '--out', 'y']).files[0].written).toBe('y');
+});
+
+test.each([
+  'doctor nope --json',
+  'doctor nope --format json',
+  'fix --json --strct',
+  'strip-thinking --json',
+  'trim --json',
+  'undo nope --json',
+  'move nope --cwd . --json',
+  'convert nope.json --json',
+  'grab --session-id nope --json',
+  'explain zzzzzzzzzzzz --json',
+])('%s prints its failure as JSON', (line) => {
+  const { status, stdout, stderr } = cdce(line.split(' '));
+  expect([status, `cdce: ${JSON.parse(stdout).failure}\n`]).toEqual([2, stderr]);
+});
+
+test('doctor loads neither zod nor the write path', () => {
+  const hook = write(
+    home('hook.mjs'),
+    'export const load = (url, context, next) => (process._rawDebug(url), next(url, context));',
+  );
+  const register = write(
+    home('register.mjs'),
+    `(await import('node:module')).register(${JSON.stringify(pathToFileURL(hook))});`,
+  );
+  const { stderr } = cdce(['doctor', install(brokenSession())], { node: ['--import', pathToFileURL(register).href] });
+  expect(stderr).toContain('chunks/read-');
+  expect(stderr).not.toMatch(/chunks.(write|convert|schemas)-/);
+});

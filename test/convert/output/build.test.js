@@ -1,0 +1,43 @@
+import { describe, expect, test } from 'vitest';
+import { diagnose } from '../../../src/index.ts';
+import { textTokens } from '../../../src/session/record/tokens.ts';
+import { chatOf, longChat } from '../../support/chat-builder.js';
+import { read, sentContent, sentTags } from '../../support/harness.js';
+import { fromDisk, inMemory } from '../../support/imports.js';
+import { tagsIn, text } from '../../support/session-builder.js';
+
+describe('a chat past the budget', () => {
+  test.each([
+    ['prose', undefined, 3],
+    ['CJK', '庭に豆を植える。', 0.8],
+    ['code', 'if(a[i]!==0x1F){b+=9;}\n', 2],
+  ])('%s resumes from a digest and its latest turns, with all history kept', async (_, filler, charactersPerToken) => {
+    const { path: file, transcript, tokens } = await fromDisk(longChat('long', 200, 6000, filler));
+    const sent = JSON.stringify(sentContent(read(file)));
+    expect(tokens.sent).toBeLessThan(150_000);
+    expect(sent.length / charactersPerToken).toBeLessThan(150_000);
+    expect(sentContent(read(file))[0][0].text).toContain(transcript);
+    expect(sent).toMatch(/say-0 [\s\S]*say-197 [\s\S]*say-198 [\s\S]*say-199 /);
+    expect([tagsIn(read(file)).length, tagsIn(read(transcript)).length]).toEqual([200, 200]);
+    expect((await diagnose(file, { strict: true })).findings).toEqual([]);
+  });
+
+  test.each([0, 1])('message %i, alone over the budget, is sent with its middle cut out', async (at) => {
+    const turns = ['say-001', 'say-002'].with(at, `say-00${at + 1} ${'beans '.repeat(200_000)} say-009`);
+    const { output, tokens } = await inMemory(chatOf('giant', turns));
+    expect(sentTags(output).sort()).toEqual(['say-001', 'say-002', 'say-009']);
+    expect(tokens.sent).toBeLessThan(150_000);
+  });
+
+  test('a reply of thousands of small blocks is sent with its middle cut out', async () => {
+    const blocks = Array.from({ length: 3000 }, (_, at) => text(`step ${at} ${'dig '.repeat(50)}`));
+    const { output, tokens } = await inMemory(chatOf('steps', ['Dig.', blocks]));
+    expect(JSON.stringify(sentContent(output).at(-1))).toMatch(/step 0 .*left out.*step 2999 /);
+    expect(tokens.sent).toBeLessThan(150_000);
+  });
+
+  test('the estimate errs high', () => {
+    expect(textTokens('the quick brown fox '.repeat(500))).toBeGreaterThan(10_000 / 3.5);
+    expect(textTokens('庭'.repeat(10_000))).toBe(15_000);
+  });
+});
