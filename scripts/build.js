@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { build } from 'rolldown';
 
@@ -17,6 +18,16 @@ const stubs = {
   name: 'stubs',
   resolveId: (id) => (Object.hasOwn(STUBS, id) ? `\0${id}` : null),
   load: (id) => (id.startsWith('\0') ? STUBS[id.slice(1)] : null),
+};
+
+/** `import` of one of Node's modules runs all of its lazy getters, which load streams, web crypto and more; `require` does not. */
+const requiredBuiltins = {
+  name: 'required-builtins',
+  resolveId: (id, _, { kind }) =>
+    kind === 'import-statement' && isBuiltin(id) && !/^(node:)?module$/.test(id)
+      ? `\0builtin/${id.replace('node:', '')}.cjs`
+      : null,
+  load: (id) => (id.startsWith('\0builtin/') ? `module.exports = require('node:${id.slice(9, -4)}');` : null),
 };
 
 /** Each file costs the loader time, so the code comes in few chunks. A group takes along what it imports. */
@@ -44,7 +55,7 @@ const { output } = await build({
   input: { cli: 'src/cli.ts', index: 'src/index.ts' },
   platform: 'node',
   external: ['sharp'],
-  plugins: [stubs],
+  plugins: [requiredBuiltins, stubs],
   // pdf-lib remarks on the console on odd PDFs.
   treeshake: { manualPureFunctions: ['console.warn'] },
   transform: { define: { VERSION: JSON.stringify(version), 'process.env.NODE_ENV': '"production"' } },
