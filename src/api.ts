@@ -9,6 +9,9 @@ export interface Branch {
   /** How many messages a resume from it sends. */
   messages: number;
   lastPrompt?: string | undefined;
+  /** Where it parts from the other branches, and its first words from there. */
+  line?: number | undefined;
+  opening?: string | undefined;
 }
 
 export interface Finding {
@@ -55,6 +58,8 @@ export interface Change {
   line: number | null;
   message: string;
   action: string;
+  /** The lines that it stopped sending, or took words or media from. Absent where it took nothing. */
+  stopped?: { reason: string; lines: number[] }[];
 }
 
 /** What a resume sends. */

@@ -69,7 +69,8 @@ export const diagnose = (input: Input, options: DiagnoseOptions = {}): Promise<D
 /** Repairs a session. A file is replaced after a backup, as by `cdce fix`; a healthy one is not written. */
 export const repair = (
   input: Input,
-  options: DiagnoseOptions & WriteOptions & { leaf?: string; dropMedia?: boolean | readonly number[] } = {},
+  options: DiagnoseOptions &
+    WriteOptions & { leaf?: string; join?: boolean; dropMedia?: boolean | readonly number[] } = {},
 ): Promise<RepairResult> =>
   refusing(input, options, async () => (await import('./operations/fix.ts')).repair(input, options));
 

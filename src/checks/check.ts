@@ -6,7 +6,7 @@ import type { Filing } from '../session/file/filing.ts';
 import type { Line } from '../session/record/line.ts';
 import type { Session } from '../session/resume/session.ts';
 
-export const PHASES = ['lines', 'records', 'chain', 'conversation', 'metadata'] as const;
+export const PHASES = ['lines', 'records', 'chain', 'account', 'conversation', 'metadata'] as const;
 export type Phase = (typeof PHASES)[number];
 
 /** Something that `cdce explain` can explain. The check reference is made from these too. */
@@ -32,6 +32,8 @@ export type SaveMedia = (bytes: Buffer, type: string | undefined) => string;
 
 export interface Context {
   strict: boolean;
+  /** The user's answer, where the file does not say what a prompt follows. */
+  parent: string | undefined;
   filing: Filing | undefined;
   /** Missing where nothing is written. */
   saveMedia: SaveMedia | undefined;

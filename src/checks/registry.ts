@@ -1,8 +1,11 @@
 import { branches } from './chain/branches.ts';
 import { compaction } from './chain/compaction.ts';
+import { hiddenBranch } from './chain/hidden-branch.ts';
 import { leafPointer } from './chain/leaf-pointer.ts';
+import { lineOrder } from './chain/line-order.ts';
 import { parentChain } from './chain/parent-chain.ts';
 import { strandedReply } from './chain/stranded-reply.ts';
+import { unaccounted } from './chain/unaccounted.ts';
 import type { Check } from './check.ts';
 import { blockKeys } from './conversation/block-keys.ts';
 import { blockTypes } from './conversation/block-types.ts';
@@ -20,6 +23,7 @@ import { toolResultKeys } from './conversation/tool-result-keys.ts';
 import { toolResults } from './conversation/tool-results.ts';
 import { trailingThinking } from './conversation/trailing-thinking.ts';
 import { brokenLines } from './lines/broken-lines.ts';
+import { conflictMarkers } from './lines/conflict-markers.ts';
 import { encoding } from './lines/encoding.ts';
 import { bulk } from './metadata/bulk.ts';
 import { contextSize } from './metadata/context-size.ts';
@@ -37,14 +41,18 @@ import { recordShape } from './records/record-shape.ts';
 
 /** In the order in which they run: each may count on those before it having been repaired. */
 export const CHECKS: readonly Check[] = [
-  encoding,
+  conflictMarkers,
   brokenLines,
+  encoding,
   recordShape,
   duplicateUuid,
-  compaction,
+  lineOrder,
   parentChain,
   leafPointer,
   strandedReply,
+  hiddenBranch,
+  compaction,
+  unaccounted,
   branches,
   loneSurrogate,
   blockTypes,

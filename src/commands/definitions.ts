@@ -71,6 +71,7 @@ export const builders = {
       .options({
         ...checking,
         leaf: value('Make the branch that ends at this id live'),
+        join: flag('Send the other branches too, in the order of time; with --leaf, only that one'),
         'drop-media': {
           type: 'string',
           array: true,

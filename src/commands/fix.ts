@@ -19,16 +19,17 @@ function splitLines({ targets = [], dropMedia }: Args<'fix'>) {
 }
 
 export function run(args: Args<'fix'>): Promise<ExitStatus> {
-  const { strict, only, ignore, leaf } = args;
+  const { strict, only, ignore, leaf, join } = args;
   selectChecks(args);
   const { targets, dropMedia } = splitLines(args);
   return changeFiles(
     { ...args, targets },
     {
       command: 'fix',
-      run: (file, options) => repair(file, { ...options, strict, only, ignore, leaf, dropMedia }),
+      run: (file, options) => repair(file, { ...options, strict, only, ignore, leaf, join, dropMedia }),
       idle: IDLE.fix,
-      needsOne: (leaf && '--leaf') || (Array.isArray(dropMedia) ? '--drop-media with lines' : undefined),
+      needsOne:
+        (leaf && '--leaf') || (join && '--join') || (Array.isArray(dropMedia) ? '--drop-media with lines' : undefined),
     },
   );
 }

@@ -1,9 +1,12 @@
+import { switchTo } from '../engine/branches.ts';
 import type { Edit } from '../engine/step.ts';
 import { Refusal } from '../session/refusal.ts';
 import type { Session } from '../session/resume/session.ts';
+import type { Node } from '../session/resume/tree.ts';
 import { shortId } from '../session/text/words.ts';
 
-function findLeaf(session: Session, prefix: string) {
+/** The line of the main conversation that the user names by the start of its id. */
+export function nodeById(session: Session, prefix: string): Node {
   const exact = session.byUuid.get(prefix);
   const matches = exact ? [exact] : session.nodes.filter(({ line }) => line.uuid?.startsWith(prefix));
   const [node] = matches;
@@ -16,19 +19,17 @@ function findLeaf(session: Session, prefix: string) {
 }
 
 /** Makes the branch that ends at a line the one that resumes. */
-export function chooseLeafEdit(prefix: string): Edit {
-  return {
-    id: 'branches',
-    *plan(session) {
-      const node = findLeaf(session, prefix);
-      const lastMessage = session.path.findLastIndex(({ line }) => line.isMessage);
-      if (session.leaf === session.newest && session.path.slice(lastMessage).includes(node)) return;
-      yield {
-        line: node.line,
-        message: 'a resume follows another branch',
-        action: `make ${shortId(node.line.uuid ?? '')} the live branch`,
-        apply: (draft) => draft.makeLive(node),
-      };
-    },
-  };
-}
+export const chooseLeafEdit = (prefix: string): Edit => ({
+  id: 'branches',
+  *plan(session) {
+    const node = nodeById(session, prefix);
+    const lastMessage = session.path.findLastIndex(({ line }) => line.isMessage);
+    if (session.leaf === session.oldClientLeaf && session.path.slice(lastMessage).includes(node)) return;
+    yield {
+      line: node.line,
+      message: 'a resume follows another branch',
+      action: `make ${shortId(node.line.uuid ?? '')} the live branch`,
+      apply: (draft) => switchTo(draft, node, 'you chose another branch; they stay in the file', 'choice'),
+    };
+  },
+});

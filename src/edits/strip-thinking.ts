@@ -41,6 +41,10 @@ function* flattened(blocks: Block[]): Generator<Alteration> {
     message: 'thinking is kept as text',
     action: `remove ${count(spans.length, 'flattened span')}`,
     apply(draft) {
+      draft.release(
+        spans.map(({ block }) => block.line),
+        'their thinking was kept as text',
+      );
       for (const { block, answer } of spans)
         draft.replaceBlock(block, (value) => (answer.trim() ? [{ ...value, ...textBlock(answer) }] : []));
     },

@@ -44,7 +44,7 @@ function editBlocks(record: JsonObject, { blocks }: LineEdit): boolean {
 }
 
 /** Carries out a draft. Lines that it does not concern are the same objects afterwards, and so the same bytes. */
-export function applyDraft({ session, edits, appended }: Draft): Applied {
+export function applyDraft({ session, edits, appended, order }: Draft): Applied {
   const relinker = new Relinker(session);
   const removed = new Set<Line>();
   const edited = new Map<Line, Line>();
@@ -68,7 +68,7 @@ export function applyDraft({ session, edits, appended }: Draft): Applied {
   }
 
   const lines: Line[] = [];
-  for (const line of session.lines) {
+  for (const line of order ?? session.lines) {
     const edit = edits.get(line);
     if (edit?.replacement) for (const piece of edit.replacement) lines.push(piece);
     else if (!edit || !removed.has(line.original)) {
@@ -77,7 +77,7 @@ export function applyDraft({ session, edits, appended }: Draft): Applied {
         const record = current.read();
         relinker.relink(line, record);
         if (edit?.newUuid) record.uuid = edit.newUuid;
-        lines.push(rewritten(line, record));
+        lines.push(Object.assign(rewritten(line, record), { wording: current.wording }));
       } else lines.push(current);
     }
     if (!edit || !line.uuid) continue;

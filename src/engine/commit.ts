@@ -1,63 +1,66 @@
 import type { Line } from '../session/record/line.ts';
-import { Refusal } from '../session/refusal.ts';
+import { lastWritten } from '../session/resume/leaves.ts';
 import type { Session } from '../session/resume/session.ts';
-import type { Node } from '../session/resume/tree.ts';
-import { count } from '../session/text/words.ts';
+import { type Node, pathTo } from '../session/resume/tree.ts';
+import { accountOf } from './account.ts';
 import { applyDraft } from './apply.ts';
 import { Draft } from './draft.ts';
+import { type MarkerKind, markerFields } from './marker.ts';
 
-export const engineFault = (what: string) =>
-  new Refusal(
-    `${what}, so nothing was written. This is a bug in cdce; please report it with \`cdce doctor --json --redact\``,
-  );
-
-/** The lines that were sent, that no repair removed, and that are no longer sent. */
-function lostLines(before: Session, after: Session, removed: ReadonlySet<Line>): Line[] {
-  const sent = new Set(after.sent.map((line) => line.original));
-  return before.sent.filter((line) => line.isSpoken && !sent.has(line.original) && !removed.has(line.original));
+/** Makes every client resume from `leaf`. 2.1.114 goes by the last line, and later clients by the pointer. */
+function steer(session: Session, leaf: Node | undefined, kind: MarkerKind, isAlways = false): Session {
+  const isThere = (end: Node | undefined) =>
+    !isAlways && pathTo(end, (node) => (node === leaf || node.line.isMessage ? undefined : node.parent))[0] === leaf;
+  const isLast = isThere(lastWritten(session));
+  if (!leaf || (isLast && isThere(session.leaf))) return session;
+  const draft = new Draft(session);
+  if (isLast) draft.pointAt(session.oldClientLeaf?.line.uuid, leaf.line);
+  else {
+    const marker = draft.newRecord(leaf.line, leaf.line.uuid, markerFields(kind));
+    draft.append({ ...marker, isSidechain: session.isSubagent });
+    draft.pointAt(marker.uuid, leaf.line);
+  }
+  return applyDraft(draft).session;
 }
 
 /** With the leaf removed, the last line of the file can belong to another branch. */
 function keepBranch(before: Session, after: Session, removed: ReadonlySet<Line>): Session {
   const leaf = before.path.findLast(({ line }) => !removed.has(line.original));
   const survivor = leaf && after.nodeOf(leaf.line);
-  if (!survivor || leaf === before.leaf) return after;
+  if (!survivor || leaf === before.leaf || after.nodeOf(before.leaf?.line ?? leaf.line)) return after;
   const isElsewhere = (end: Node | undefined) => !end || (end !== survivor && before.nodeOf(end.line));
-  if (!isElsewhere(after.leaf) && !(before.newest === before.leaf && isElsewhere(after.newest))) return after;
-  const draft = new Draft(after);
-  draft.makeLive(survivor);
-  return applyDraft(draft).session;
+  if (!isElsewhere(after.leaf) && !isElsewhere(after.oldClientLeaf)) return after;
+  // The removed line may have been the only sign of a retry, so the marker takes its place as the evidence.
+  return steer(after, survivor, accountOf(before).lost.length ? 'repair' : 'choice');
 }
 
 /** A parallel result is sent from its side branch only while it is a result. Once it is text, it has to join the chain. */
-function threadSideLines(before: Session, after: Session, lost: readonly Line[]): Session {
+function threadSideLines(before: Session, after: Session): Session {
+  const isStranded = (line: Line) => {
+    const node = after.nodeOf(line);
+    return node && !node.isSent && node.line.hasResult !== line.hasResult && !before.nodeOf(line)?.isOnPath;
+  };
+  if (before.sent.length === before.path.length || !before.sent.some(isStranded)) return after;
   const draft = new Draft(after);
-  const sideways = new Set(lost.filter((line) => !before.nodeOf(line)?.isOnPath));
   let last: Node | undefined;
   let next: Node | undefined;
   for (const line of before.sent) {
     const node = after.nodeOf(line);
     if (node?.isOnPath) [last, next] = [node, node.children.find((child) => child.isOnPath)];
-    else if (node && last && sideways.has(line)) {
+    else if (node && last && isStranded(line)) {
       draft.set(node.line, { parentUuid: last.line.uuid });
       if (next) draft.set(next.line, { parentUuid: node.line.uuid });
       last = node;
     }
   }
-  if (last && !last.isOnPath && !next) draft.makeLive(last);
-  return applyDraft(draft).session;
+  const threaded = applyDraft(draft).session;
+  return last && !last.isOnPath && !next ? steer(threaded, threaded.nodeOf(last.line), 'repair') : threaded;
 }
 
-/** Applies a draft, and makes sure that it took nothing from the conversation that it did not mean to. */
-export function commit(draft: Draft, id: string): Session {
-  const before = draft.session;
-  const { session: applied, removed } = applyDraft(draft);
-  if (draft.mayChangeBranch) return applied;
-  const steered = keepBranch(before, applied, removed);
-  const stranded = lostLines(before, steered, removed);
-  if (!stranded.length) return steered;
-  const threaded = threadSideLines(before, steered, stranded);
-  const lost = lostLines(before, threaded, removed);
-  if (lost.length) throw engineFault(`the repair "${id}" would lose ${count(lost.length, 'message')}`);
-  return threaded;
+/** Carries out a draft, and keeps the clients on the branch that it means. */
+export function commit(draft: Draft): Session {
+  const { session: before, leaf } = draft;
+  const { session, removed } = applyDraft(draft);
+  if (leaf) return steer(session, session.byUuid.get(leaf.uuid), leaf.kind, leaf.kind === 'choice');
+  return threadSideLines(before, keepBranch(before, session, removed));
 }

@@ -4,7 +4,7 @@ import { deriveUuid } from '../session/record/ids.ts';
 import type { Line } from '../session/record/line.ts';
 import { contentOf, envelopeOf } from '../session/record/record.ts';
 import type { Session } from '../session/resume/session.ts';
-import type { Node } from '../session/resume/tree.ts';
+import type { MarkerKind } from './marker.ts';
 
 export type RecordChange = (record: JsonObject) => void;
 /** Changes the block in place and returns nothing, or returns the blocks that take its place. */
@@ -33,17 +33,15 @@ export const readBlock = (block: Block): JsonObject => asObject(blockIn(contentO
 export class Draft {
   readonly edits = new Map<Line, LineEdit>();
   readonly appended: JsonObject[] = [];
-  /** Set by a repair whose purpose is to change which lines are live. */
-  mayChangeBranch = false;
   /** The lines whose words the edits mean to stop sending, each with the reason. */
-  readonly released = new Map<Line, string>();
+  readonly released: { line: Line; reason: string }[] = [];
+  /** The lines in their new order, where it changes. */
+  order: readonly Line[] | undefined;
+  /** The line that clients are to resume from afterwards. */
+  leaf: { uuid: string; kind: MarkerKind } | undefined;
   readonly #newIds = new Set<string>();
 
   constructor(readonly session: Session) {}
-
-  get isEmpty(): boolean {
-    return !this.edits.size && !this.appended.length;
-  }
 
   update(line: Line, change: RecordChange): void {
     this.#editOf(line).changes.push(change);
@@ -98,7 +96,7 @@ export class Draft {
 
   /** Names lines that are to be sent no more, or with words or media taken out. Any other such loss calls the edits off. */
   release(lines: Iterable<Line>, reason: string): void {
-    for (const line of lines) this.released.set(line, reason);
+    for (const line of lines) this.released.push({ line, reason });
   }
 
   append(record: JsonObject): void {
@@ -124,17 +122,9 @@ export class Draft {
     this.append({ type: 'last-prompt', leafUuid: uuid, sessionId: neighbour.peek().sessionId });
   }
 
-  /** 2.1.114 resumes from the last line and later clients from the pointer, so this appends both. */
-  makeLive({ line }: Node): void {
-    const marker = this.newRecord(line, line.uuid, {
-      type: 'system',
-      subtype: 'informational',
-      content: 'cdce: the session resumes here',
-      level: 'info',
-    });
-    this.append({ ...marker, isSidechain: this.session.isSubagent });
-    this.pointAt(marker.uuid, line);
-    this.mayChangeBranch = true;
+  /** Makes the branch that ends at this line the live one. What that stops sending has to be released. */
+  resumeAt({ uuid = '' }: Line, kind: MarkerKind = 'repair'): void {
+    this.leaf = { uuid, kind };
   }
 
   #editOf(line: Line): LineEdit {

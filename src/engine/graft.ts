@@ -11,7 +11,7 @@ import { pathTo } from '../session/resume/tree.ts';
 import { isWithAnotherVendor } from '../session/resume/vendor.ts';
 import { applyDraft } from './apply.ts';
 import { Draft } from './draft.ts';
-import { revise } from './rounds.ts';
+import { revise } from './revise.ts';
 import { type Edit, removingThinking } from './step.ts';
 
 /** For each line of the `changed` session, the line that stands for it in the `old` one. */

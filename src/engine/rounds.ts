@@ -1,100 +1,93 @@
 import type { Session } from '../session/resume/session.ts';
-import { laterThinking } from './aftermath.ts';
-import { commit, engineFault } from './commit.ts';
-import { Draft } from './draft.ts';
-import type { Edit, Found, Problem, Step } from './step.ts';
-import { shrunkUsage } from './usage.ts';
+import { count } from '../session/text/words.ts';
+import type { Progress } from './progress.ts';
+import type { Found, Step } from './step.ts';
 
 /** One repair can uncover another, but never many times over. */
-const MOST_ROUNDS = 8;
+const MOST_ROUNDS = 12;
+/** Each try at telling the safe repairs of a batch from the others costs a pass over the session. */
+const MOST_TRIES = 24;
+/** After this many fresh starts, a step that does not settle loses all its repairs. */
+const MOST_STARTS = 3;
 
-export interface Revision {
-  session: Session;
-  /** In the order of repair. */
-  repaired: Found[];
-  /** What the steps still find in the result. */
+export interface Settled {
+  progress: Progress;
+  /** What the steps still find. */
   remaining: Found[];
 }
 
-const foundBy = async (step: Step, session: Session): Promise<Found[]> =>
+export const foundBy = async (step: Step, session: Session): Promise<Found[]> =>
   Array.from(await step.find(session), (problem) => ({ ...problem, id: step.id }));
 
-async function repairAll(session: Session, step: Step, problems: Problem[]): Promise<Session> {
-  const draft = new Draft(session);
-  for (const { repair } of problems) await repair?.apply(draft);
-  const next = commit(draft, step.id);
-  const worst = problems.findLast((problem) => problem.severity === 'error');
-  if (step.isStructural && worst) worst.forgets ??= Math.max(0, next.resumedMessages - session.resumedMessages);
-  return next;
-}
+const withhold = (problem: Found, reason: string): Found => ({ ...problem, repair: undefined, withheld: reason });
 
-/** Runs the steps in order, again and again, until they find nothing more to repair. */
-async function converge(start: Session, steps: readonly Step[]): Promise<Revision> {
-  let session = start;
-  const repaired: Found[] = [];
-  for (let round = 0; round < MOST_ROUNDS; round++) {
-    const atStart = session;
-    const remaining: Found[] = [];
-    for (const step of steps) {
-      const due: Found[] = [];
-      for (const problem of await foundBy(step, session)) {
-        const isDue = problem.repair && (problem.severity !== 'note' || step.isRequested);
-        (isDue ? due : remaining).push(problem);
-      }
-      if (due.length) session = await repairAll(session, step, due);
-      for (const problem of due) repaired.push(problem);
+type Apply = (progress: Progress, due: Found[]) => Promise<Settled>;
+
+const applyAll: Apply = async (progress, due) => ({ progress: await progress.apply(due), remaining: [] });
+
+/** Applies those of the repairs that lose nothing, found by halving. */
+const applySafe: Apply = async (progress, due) => {
+  let [best, accepted]: [Progress, Found[]] = [progress, []];
+  const remaining: Found[] = [];
+  const batches = [due];
+  for (let tries = 1, batch = batches.pop(); batch; tries++, batch = batches.pop()) {
+    const next = tries > MOST_TRIES ? undefined : await progress.apply([...accepted, ...batch]);
+    if (next && !next.unmeant.size) [best, accepted] = [next, [...accepted, ...batch]];
+    else if (next && batch.length > 1) batches.push(batch.slice(batch.length >> 1), batch.slice(0, batch.length >> 1));
+    else {
+      const cost = next ? count(next.unmeant.size, 'message') : 'messages';
+      for (const problem of batch) remaining.push(withhold(problem, `its repair would lose ${cost}`));
     }
-    if (session === atStart) return { session, repaired, remaining };
   }
-  throw engineFault(`the repair "${repaired.at(-1)?.id}" does not settle`);
+  return { progress: best.verify() ?? progress, remaining };
+};
+
+/** Runs the steps in order, again and again, until they repair nothing more. A repair that never settles is left out. */
+async function converge(start: Progress, steps: readonly Step[], apply: Apply): Promise<Settled> {
+  const restless = new Set<string>();
+  const keyOf = ({ id, line }: Found) => `${id} ${line?.number}`;
+  for (let starts = 1; ; starts++) {
+    let progress = start;
+    let atStart = start;
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      atStart = progress;
+      const remaining: Found[][] = [];
+      for (const step of steps) {
+        const [due, left]: [Found[], Found[]] = [[], []];
+        for (const problem of await foundBy(step, progress.session)) {
+          if (!problem.repair || (problem.severity === 'note' && !step.isRequested)) left.push(problem);
+          else if (!restless.has(step.id) && !restless.has(keyOf(problem))) due.push(problem);
+          else left.push(withhold(problem, 'its repair does not settle'));
+        }
+        remaining.push(left);
+        if (!due.length) continue;
+        const applied = await apply(progress, due);
+        measureGain(step, due, progress.session, applied.progress.session);
+        progress = applied.progress;
+        remaining.push(applied.remaining);
+      }
+      if (progress === atStart) return { progress, remaining: remaining.flat() };
+    }
+    for (const problem of progress.repaired.slice(atStart.repaired.length))
+      restless.add(starts < MOST_STARTS ? keyOf(problem) : problem.id);
+  }
 }
 
-export interface Examined {
-  /** With its structure mended in memory. */
-  session: Session;
-  found: Found[];
+/** What a structural fault costs is what its repair wins back. */
+function measureGain(step: Step, due: Found[], before: Session, after: Session) {
+  const worst = step.isStructural ? due.findLast((problem) => problem.severity === 'error') : undefined;
+  if (worst) worst.forgets ??= Math.max(0, after.resumedMessages - before.resumedMessages);
 }
 
-/** Everything wrong with a session. Structure is mended first, so that a cut chain hides no other fault. */
-export async function examine(start: Session, steps: readonly Step[]): Promise<Examined> {
-  const { session, repaired, remaining } = await converge(
-    start,
-    steps.filter((step) => step.isStructural),
-  );
-  const found = [repaired, remaining];
-  for (const step of steps) if (!step.isStructural) found.push(await foundBy(step, session));
-  return { session, found: found.flat() };
-}
+/** Runs the steps, and verifies each batch of repairs by itself. */
+export const settleStepwise = (start: Progress, steps: readonly Step[]) => converge(start, steps, applySafe);
 
-/** Repairs a session, then deals with what the repairs themselves would break. */
-export async function revise(before: Session, steps: readonly Step[], edits: readonly Edit[] = []): Promise<Revision> {
-  const structure = await converge(
-    before,
-    steps.filter((step) => step.isStructural),
-  );
-  let edited = structure.session;
-  const asked: Found[] = [];
-  for (const edit of edits) {
-    const problems = Array.from(
-      edit.plan(edited),
-      (repair): Found => ({ ...repair, id: edit.id, severity: 'note', repair }),
-    );
-    if (problems.length) edited = await repairAll(edited, { id: edit.id, find: () => [] }, problems);
-    asked.push(...problems);
-  }
-  const content = await converge(
-    edited,
-    steps.filter((step) => !step.isStructural),
-  );
-  const repaired = [...structure.repaired, ...asked, ...content.repaired];
-  if (!repaired.length) return { session: before, repaired, remaining: [...structure.remaining, ...content.remaining] };
-
-  let { session } = content;
-  for (const step of [laterThinking(before), shrunkUsage(structure.session)]) {
-    const problems = await foundBy(step, session);
-    if (problems.length) session = await repairAll(session, step, problems);
-    repaired.push(...problems);
-  }
-  const checked = await converge(session, steps);
-  return { ...checked, repaired: [...repaired, ...checked.repaired] };
+/**
+ * Runs the steps, and verifies their repairs as one change: a line that is salvaged may be cut off until it is
+ * linked. Undefined where the change as a whole loses a message.
+ */
+export async function settleAtOnce(start: Progress, steps: readonly Step[]): Promise<Settled | undefined> {
+  const { progress, remaining } = await converge(start, steps, applyAll);
+  const verified = progress.verify();
+  return verified && { progress: verified, remaining };
 }

@@ -50,6 +50,10 @@ export interface Edit {
 /** A problem, with the step that found it. */
 export interface Found extends Problem {
   id: string;
+  /** Why its repair was not applied. */
+  withheld?: string;
+  /** The messages that its repair stopped sending, or took words or media from, by reason. */
+  stopped?: Map<string, Line[]>;
 }
 
 export const replacing = (block: Block, action: string, change: BlockChange): Repair => ({

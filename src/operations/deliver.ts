@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { RepairResult } from '../api.ts';
-import type { Revision } from '../engine/rounds.ts';
+import type { Revision } from '../engine/revise.ts';
 import { serialize, toBuffer } from '../session/file/serialize.ts';
 import { type Line, sumBytes } from '../session/record/line.ts';
 import { sumTokens } from '../session/resume/sent.ts';

@@ -1,12 +1,12 @@
 import type { Diagnosis } from '../api.ts';
 import { type CheckOptions, checkSteps, needsHistory } from '../checks/plan.ts';
-import { type Examined, examine } from '../engine/rounds.ts';
-import { toFindings, verdictOf } from './findings.ts';
+import { type Examined, examine } from '../engine/revise.ts';
+import { toFindings, verdictOf, wholeCount } from './findings.ts';
 import { type Input, type InputOptions, type Loaded, withSession } from './input.ts';
 
 export function diagnosisOf({ session, subject }: Loaded, examined: Examined): Diagnosis {
   const findings = toFindings(examined.found, examined.session);
-  const messages = { sent: session.resumedMessages, total: examined.session.resumedMessages };
+  const messages = { sent: session.resumedMessages, total: wholeCount(examined.session) };
   return { ...subject, verdict: verdictOf(findings), findings, messages };
 }
 

@@ -2,7 +2,8 @@ import type { RepairResult } from '../api.ts';
 import { type CheckOptions, checkSteps, needsHistory } from '../checks/plan.ts';
 import { chooseLeafEdit } from '../edits/choose-leaf.ts';
 import { dropMediaEdit } from '../edits/drop-media.ts';
-import { revise } from '../engine/rounds.ts';
+import { joinEdit } from '../edits/join.ts';
+import { revise } from '../engine/revise.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
 import { type Input, withSession } from './input.ts';
 import { mediaSaver } from './saved-media.ts';
@@ -10,6 +11,8 @@ import { mediaSaver } from './saved-media.ts';
 export interface RepairOptions extends CheckOptions, WriteOptions {
   /** Make the branch that ends at this line live. A unique prefix of its uuid will do. */
   leaf?: string | undefined;
+  /** Send the other branches too, in the order of time: all of them, or the one that `leaf` names. */
+  join?: boolean | undefined;
   /** Take out the images and PDFs on these lines, or all that are sent. */
   dropMedia?: boolean | readonly number[] | undefined;
 }
@@ -22,7 +25,7 @@ export const repair = (input: Input, options: RepairOptions = {}): Promise<Repai
     async (loaded) => {
       const saver = mediaSaver(loaded, options.out);
       const steps = checkSteps(options, loaded.filing, saver.save);
-      const choice = options.leaf ? [chooseLeafEdit(options.leaf)] : [];
+      const choice = options.join ? [joinEdit(options.leaf)] : options.leaf ? [chooseLeafEdit(options.leaf)] : [];
       const drop = options.dropMedia ? [dropMediaEdit(options.dropMedia, saver.save)] : [];
       const revised = await revise(loaded.session, steps, [...choice, ...drop]);
       const result = await deliver('fix', options, (delivery) =>

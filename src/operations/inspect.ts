@@ -1,9 +1,9 @@
 import type { Diagnosis } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
-import { examine } from '../engine/rounds.ts';
+import { otherBranches } from '../engine/branches.ts';
+import { examine } from '../engine/revise.ts';
 import { isThinking } from '../session/record/api-blocks.ts';
 import type { Block } from '../session/record/block.ts';
-import { branchesOf } from '../session/resume/branches.ts';
 import type { Session } from '../session/resume/session.ts';
 import { diagnosisOf } from './diagnose.ts';
 import { type InputOptions, withSession } from './input.ts';
@@ -56,7 +56,7 @@ function shapeOf(session: Session, revised: Session): Shape {
         ? placeOf(path.findLastIndex(({ line }) => !sentToday.has(line.original)) + 1)
         : 0,
     breaks: path.flatMap(({ line }, at) => (line.parent !== line.original.parent ? placeOf(at) : [])),
-    forks: branchesOf(revised).map(({ fork }) => (fork && places.get(fork)) ?? 0),
+    forks: otherBranches(revised).map(({ side: { fork } }) => (fork && places.get(fork)) ?? 0),
   };
 }
 

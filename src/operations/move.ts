@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Moved } from '../api.ts';
 import { PathRewriter, repathEdit } from '../edits/repath.ts';
-import { revise } from '../engine/rounds.ts';
+import { revise } from '../engine/revise.ts';
 import { Refusal } from '../session/refusal.ts';
 import { describeFailure, ifExists } from '../store/failure.ts';
 import { readListing, subagentFinder } from '../store/find.ts';

@@ -1,7 +1,7 @@
 import type { RepairResult } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
 import { stripThinkingEdit } from '../edits/strip-thinking.ts';
-import { examine, revise } from '../engine/rounds.ts';
+import { examine, revise } from '../engine/revise.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
 import { type Input, withSession } from './input.ts';
 

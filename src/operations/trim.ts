@@ -3,7 +3,7 @@ import type { RepairResult } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
 import { defaultBudget } from '../edits/trim/budget.ts';
 import { assertBudget, trimEdit } from '../edits/trim/trim.ts';
-import { examine, revise } from '../engine/rounds.ts';
+import { examine, revise } from '../engine/revise.ts';
 import { DEFAULT_MAX_TOKENS } from '../session/limits.ts';
 import { shortId } from '../session/text/words.ts';
 import { companionDir } from '../store/layout.ts';

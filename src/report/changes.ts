@@ -6,12 +6,22 @@ import { advice, aligner, capped, findingRows, fixAdvice, heading, isFault, othe
 import { inert } from './inert.ts';
 import { DRY_RUN } from './phrases.ts';
 
+const MOST_LINES_NAMED = 6;
+
+/** What a change takes from the conversation, and why. */
+export const stoppedRows = ({ stopped = [] }: Change) =>
+  stopped.map(({ reason, lines }) => {
+    const named = lines.length > MOST_LINES_NAMED ? `${lines[0]} to ${lines.at(-1)}` : lines.join(', ');
+    return `takes from ${count(lines.length, 'message')} (${lines.length > 1 ? 'lines' : 'line'} ${named}): ${inert(reason)}`;
+  });
+
 /** A dry run shows every change; a real one, the first few of each kind. */
 export function changeRows(changes: readonly Change[], isDryRun: boolean): string[] {
   const align = aligner(changes);
   const verb = isDryRun ? chalk.yellow('would') : chalk.green('done ');
   const render = (change: Change) => [
     `  ${verb}  ${align(change)}  ${inert(change.message)} ${chalk.dim('→')} ${inert(change.action)}`,
+    ...stoppedRows(change).map((row) => `         ${chalk.yellow(row)}`),
   ];
   return capped(changes, render, isDryRun ? Number.POSITIVE_INFINITY : undefined);
 }

@@ -1,5 +1,5 @@
 import chalk from 'chalk';
-import type { Diagnosis, Finding, Subject } from '../api.ts';
+import type { Branch, Diagnosis, Finding, Subject } from '../api.ts';
 import { isUuid } from '../session/record/ids.ts';
 import { count, number, preview, shortId, size } from '../session/text/words.ts';
 import type { Namer } from './commands.ts';
@@ -51,9 +51,13 @@ export function aligner(items: readonly { check: string; line: number | null }[]
     `${item.check.padEnd(checks)}  ${chalk.dim(placeOf(item.line).padEnd(places))}`;
 }
 
+/** Branches often end on the same words, so each is shown by where it differs. */
+export const branchText = ({ line, opening, lastPrompt }: Branch) =>
+  `${line ? `from line ${line}: ` : ''}${opening ?? lastPrompt ?? ''}`;
+
 const branchRows = ({ branches = [] }: Finding) =>
-  branches.map(({ id, isLive, messages, lastPrompt }) =>
-    `      ${inert(shortId(id))}  ${isLive ? 'live ' : '     '} ${count(messages, 'message').padEnd(14)} ${chalk.dim(inert(lastPrompt ?? ''))}`.trimEnd(),
+  branches.map((branch) =>
+    `      ${inert(shortId(branch.id))}  ${branch.isLive ? 'live ' : '     '} ${count(branch.messages, 'message').padEnd(14)} ${chalk.dim(inert(branchText(branch)))}`.trimEnd(),
   );
 
 export function findingRows(findings: readonly Finding[]): string[] {

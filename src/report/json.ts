@@ -24,6 +24,6 @@ export const redact = <T extends Diagnosis>(report: T): T => ({
   title: undefined,
   findings: report.findings.map((finding) => ({
     ...finding,
-    branches: finding.branches?.map((branch) => ({ ...branch, lastPrompt: undefined })),
+    branches: finding.branches?.map((branch) => ({ ...branch, lastPrompt: undefined, opening: undefined })),
   })),
 });

@@ -2,10 +2,10 @@ import chalk from 'chalk';
 import wrapAnsi from 'wrap-ansi';
 import type { Branch, Finding, RepairResult } from '../api.ts';
 import type { Inspection } from '../operations/inspect.ts';
-import { effectOf } from '../report/changes.ts';
+import { effectOf, stoppedRows } from '../report/changes.ts';
 import { cell } from '../report/columns.ts';
 import { resumeCommandFor } from '../report/commands.ts';
-import { bySeverity, placeOf, SEVERITY_COLORS } from '../report/findings.ts';
+import { branchText, bySeverity, placeOf, SEVERITY_COLORS } from '../report/findings.ts';
 import { inert } from '../report/inert.ts';
 import { count, number, shortId } from '../session/text/words.ts';
 import { chainDrawing, contextDrawing } from './drawings.ts';
@@ -60,8 +60,9 @@ export const previewLines = (result: RepairResult, width: number): string[] => [
   ...entries(result.changes, (change) => [
     ...entry(chalk.yellow('change'.padEnd(INDENT.length)), change, width),
     ...wrapped(chalk.green(`→ ${inert(change.action)}`), width, INDENT),
+    ...stoppedRows(change).flatMap((row) => wrapped(chalk.yellow(row), width, INDENT)),
   ]),
 ];
 
-export const branchRow = ({ id, isLive, messages, lastPrompt }: Branch, width: number) =>
-  `${inert(shortId(id))}  ${isLive ? chalk.green('live') : '    '}  ${count(messages, 'message').padEnd(14)} ${cell(lastPrompt ?? '', Math.max(10, width - 34))}`;
+export const branchRow = (branch: Branch, width: number) =>
+  `${inert(shortId(branch.id))}  ${branch.isLive ? chalk.green('live') : '    '}  ${count(branch.messages, 'message').padEnd(14)} ${cell(branchText(branch), Math.max(10, width - 34))}`;

@@ -1,7 +1,7 @@
 import { imageMeta } from 'image-meta';
 import { describe, expect, test } from 'vitest';
 import { withoutFlattened } from '../../src/edits/strip-thinking.ts';
-import { revise } from '../../src/engine/rounds.ts';
+import { revise } from '../../src/engine/revise.ts';
 import { diagnose, repair, stripThinking } from '../../src/index.ts';
 import { loadSession } from '../../src/session/file/load.ts';
 import { bufferSource } from '../../src/session/file/source.ts';

@@ -1,36 +1,55 @@
 import type { Branch } from '../../api.ts';
-import { branchesOf } from '../../session/resume/branches.ts';
+import { otherBranches } from '../../engine/branches.ts';
+import { textOf } from '../../session/record/record.ts';
 import { countMessages } from '../../session/resume/sent.ts';
+import type { Session } from '../../session/resume/session.ts';
 import { type Node, pathTo } from '../../session/resume/tree.ts';
 import { count, preview } from '../../session/text/words.ts';
 import { BOTH_CLIENTS, type Check, note } from '../check.ts';
 
 const MOST_LISTED = 20;
 
-function summarize(tip: Node, isLive: boolean): Branch {
-  const lines = pathTo(tip).map((node) => node.line);
-  const prompt = lines.findLast((line) => line.prompt)?.prompt;
-  return { id: tip.line.uuid ?? '', isLive, messages: countMessages(lines), lastPrompt: prompt && preview(prompt) };
+/** `first` is where it differs from the other branches. */
+function summarize(session: Session, tip: Node, first: Node | undefined): Branch {
+  const path = pathTo(tip);
+  const own = path.slice(first ? path.indexOf(first) : 0);
+  const opening = own.find(({ line }) => line.isCounted && !line.isMeta && textOf(line.peek()).trim())?.line;
+  const lastPrompt = path.findLast(({ line }) => line.prompt)?.line.prompt;
+  return {
+    id: tip.line.uuid ?? '',
+    isLive: tip === session.leaf,
+    messages: countMessages(tip === session.leaf ? session.sent : path.map(({ line }) => line)),
+    lastPrompt: lastPrompt && preview(lastPrompt),
+    line: first && session.numberOf(first.line),
+    opening: opening && preview(opening.prompt ?? textOf(opening.peek())),
+  };
 }
 
 export const branches: Check = {
   id: 'branches',
-  phase: 'conversation',
+  phase: 'account',
   summary: 'Lists the branches that a resume does not send.',
   cause:
-    'A rewind leaves a branch behind on purpose. Two terminals on one session, or a command that hangs from an old line, leave the same shape and can hide the real conversation.',
+    'A rewind leaves a branch behind on purpose. Two terminals on one session, a queued prompt that hangs from an old line, or a prompt that lost its parent leave the same shape and can hide the real conversation.',
   repair:
-    'None unasked, since the file cannot say which it was. `cdce fix TARGET --leaf ID` makes a branch the live one.',
+    'None unasked, since the file cannot say which it was. `cdce fix TARGET --leaf ID` makes a branch the live one. `--join` sends all of them in the order of time, or with `--leaf ID` that one too.',
   clients: BOTH_CLIENTS,
   *find(session) {
-    const others = branchesOf(session);
-    const largest = others.toSorted((a, b) => b.hidden - a.hidden);
-    if (!largest[0] || !session.leaf) return;
-    const live = { ...summarize(session.leaf, true), messages: countMessages(session.sent) };
-    const message = `${count(others.length, 'other branch', 'other branches')}, as a rewind leaves; ${others.length > 1 ? 'the largest' : 'it'} holds ${count(largest[0].hidden, 'message')} that a resume does not send`;
+    const others = otherBranches(session).sort((a, b) => b.unsent - a.unsent);
+    const [largest] = others;
+    if (!largest || !session.leaf) return;
+    const listed = others.slice(0, MOST_LISTED);
+    const lastFork = Math.max(...listed.map(({ side }) => side.liveFrom));
+    const origin = largest.side.fork
+      ? 'as a rewind leaves'
+      : 'before a new root, and nothing shows whether you rewound to the start or a link was lost';
+    const message = `${count(others.length, 'other branch', 'other branches')}, ${origin}; ${others.length > 1 ? 'the largest' : 'it'} holds ${count(largest.unsent, 'message')} that a resume does not send, and that \`fix --join\` would`;
     yield {
-      ...note(largest[0].tip.line, message),
-      branches: [live, ...largest.slice(0, MOST_LISTED).map(({ tip }) => summarize(tip, false))],
+      ...note(largest.tip.line, message),
+      branches: [
+        summarize(session, session.leaf, session.path[lastFork]),
+        ...listed.map(({ tip, first }) => summarize(session, tip, first)),
+      ],
       next: 'fix TARGET --leaf ID',
     };
   },

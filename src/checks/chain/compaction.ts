@@ -1,10 +1,12 @@
 import type { Draft } from '../../engine/draft.ts';
+import type { Problem } from '../../engine/step.ts';
 import { asArray, asString } from '../../session/json.ts';
 import { keptFields, setKept } from '../../session/record/references.ts';
-import type { Compaction } from '../../session/resume/compaction.ts';
+import { type Compaction, summaryOf } from '../../session/resume/compaction.ts';
 import type { Session } from '../../session/resume/session.ts';
-import type { Node } from '../../session/resume/tree.ts';
+import { latestTip, type Node, pathTo, subtree } from '../../session/resume/tree.ts';
 import { type Check, error, warning } from '../check.ts';
+import { Scales } from './evidence/weigh.ts';
 
 const TAIL_FAULTS = {
   'lost-line': 'the kept tail names a line that is not in the file, so the client drops all of it',
@@ -13,97 +15,113 @@ const TAIL_FAULTS = {
   'no-segment': 'the kept tail is named only in a form that client 2.1.114 does not read',
 };
 
-/** The tail from its last line back, mending each cut link on the way. */
+/** The line that the conversation had reached when it was compacted. */
+function endBefore(session: Session, boundary: Node): Node | undefined {
+  const named = session.byUuid.get(asString(boundary.line.peek().logicalParentUuid) ?? '');
+  const parent = named && named.index < boundary.index ? named : new Scales(session, [boundary]).weigh(boundary).parent;
+  return parent && parent.index < boundary.index ? parent : undefined;
+}
+
+/** The tail from its last line back, by its written links. Each that is cut is linked again on the way. */
 function walkTail(draft: Draft, tail: Node, isHead: (node: Node) => boolean): Node[] {
-  const { nodes, byUuid } = draft.session;
-  const walked = [tail];
+  const { session } = draft;
+  const walked = new Set([tail]);
   for (let node = tail; !isHead(node); ) {
-    let parent = byUuid.get(node.line.parent ?? '');
-    if (!parent || parent.index >= node.index) {
-      parent = nodes.slice(0, node.index).findLast(({ line }) => draft.session.isMain(line));
-      if (parent) draft.set(node.line, { parentUuid: parent.line.uuid });
+    let parent = session.byUuid.get(node.line.parent ?? '');
+    if (!parent || walked.has(parent) || parent.index > (session.compaction?.boundary.index ?? 0)) {
+      parent = new Scales(session, [node]).weigh(node).parent;
+      if (!parent || walked.has(parent)) break;
+      draft.set(node.line, { parentUuid: parent.line.uuid });
     }
-    if (!parent || parent.line.isBoundary) break;
-    walked.push(parent);
+    if (parent.line.isBoundary) break;
+    walked.add(parent);
     node = parent;
   }
-  return walked.reverse();
+  return [...walked].reverse();
 }
 
-function mendTail(draft: Draft, { boundary, anchor }: Compaction) {
-  const { nodes, byUuid } = draft.session;
-  const record = boundary.line.peek();
-  const { segment, list } = keptFields(record);
-  const find = (id: unknown) => byUuid.get(asString(id) ?? '');
+function renameTail(draft: Draft, { boundary, anchor }: Compaction, summary: Node) {
+  const { session } = draft;
+  const { segment, list } = keptFields(boundary.line.peek());
+  const find = (id: unknown) => session.byUuid.get(asString(id) ?? '');
   const listed = asArray(list?.uuids).flatMap((id) => find(id) ?? []);
   const head = find(segment?.headUuid) ?? listed[0];
-  const lastBefore = () => find(record.logicalParentUuid) ?? nodes[boundary.index - 1];
-  const tail = find(segment?.tailUuid) ?? listed.at(-1) ?? (head && lastBefore());
+  const tail = find(segment?.tailUuid) ?? listed.at(-1) ?? (head && endBefore(session, boundary));
   // With the head lost, the tail starts at the line that named it, or else at its own turn's prompt.
-  const named = nodes.find(({ line }) => line.parent && line.parent === segment?.headUuid);
-  const first = head ?? named;
+  const first = head ?? session.nodes.find(({ line }) => line.parent && line.parent === segment?.headUuid);
   const walked = tail ? walkTail(draft, tail, (node) => (first ? node.index <= first.index : node.line.isPrompt)) : [];
   const inTail = walked.filter((node) => node.index >= (first?.index ?? 0));
+  // A walk that passes the head has gone through a replay, which the head has to take the place of.
+  const [start] = inTail;
+  if (head && start && start !== head && !walked.includes(head)) draft.set(start.line, { parentUuid: head.line.uuid });
   // The list also holds parallel results, which no walk reaches.
-  const kept = [...new Set([...inTail, ...listed])].sort(
+  const kept = [...new Set([...(head ? [head] : []), ...inTail, ...listed])].sort(
     (a, b) => Number(a === tail) - Number(b === tail) || a.index - b.index,
   );
-  const summary = anchor ?? nodes.slice(boundary.index).find(({ line }) => line.isSummary) ?? boundary;
-  draft.update(boundary.line, (next) =>
-    setKept(
-      next,
-      summary.line.uuid ?? '',
-      kept.map(({ line }) => line.uuid ?? ''),
-    ),
-  );
-  draft.mayChangeBranch = true;
+  const ids = kept.map(({ line }) => line.uuid ?? '');
+  draft.update(boundary.line, (next) => setKept(next, (anchor ?? summary).line.uuid ?? '', ids));
 }
 
-/** The live chain runs past a compaction that was rewound, into lines that the client has dropped. */
-const isBypassed = ({ path: [root], leaf }: Session) =>
-  root ? !root.line.isBoundary && root.parent?.isPruned : leaf?.isPruned;
+/** The boundary becomes an ordinary line of the chain, where the conversation had reached. */
+const voiding = (session: Session, boundary: Node, message: string): Problem =>
+  error(boundary.line, message, {
+    action: 'make the boundary a plain system line',
+    apply: (draft) =>
+      draft.set(boundary.line, {
+        subtype: 'informational',
+        parentUuid: endBefore(session, boundary)?.line.uuid ?? null,
+      }),
+  });
+
+/** A compaction is void without its summary, or once the conversation has gone on from before it. */
+function voidProblem(session: Session, boundary: Node, summary: Node | undefined): Problem | undefined {
+  const hasHistory = session.nodes.some((node) => node.index < boundary.index && node.line.isMessage);
+  if (!summary && hasHistory)
+    return voiding(session, boundary, 'the compaction never finished: it has no summary to stand for the history');
+  if (!boundary.isOnPath && (!session.leaf || session.path.some((node) => node.isPruned)))
+    return voiding(
+      session,
+      boundary,
+      'the conversation went on from before this compaction, yet the client drops what lies before it',
+    );
+  return undefined;
+}
 
 export const compaction: Check = {
   id: 'compaction',
   phase: 'chain',
-  summary: 'The last compaction has its metadata, and its kept tail can be found.',
+  summary: 'The last compaction is sound: it has its summary and metadata, and its kept tail can be found.',
   cause:
-    'A boundary names the recent lines that are sent after its summary. If one of them is lost, the client silently drops them all. A boundary that the live chain goes around makes the client drop what lies before it, in a file over 5 MiB or where it keeps a tail.',
+    'A crash during a compaction leaves a boundary with no summary, and the client then sends nothing of the history. A boundary also names the recent lines that are sent after its summary. If one of them is lost, the client silently drops them all. A boundary that the live chain goes around makes the client drop what lies before it, in a file over 5 MiB or where it keeps a tail.',
   repair:
-    'Names the lines that are left, relinks them, and adds missing metadata. A boundary that was rewound becomes a plain system line. Compacted history is never reconnected.',
+    'Names the lines that are left, relinks them, and adds missing metadata. A compaction that never finished, or that was rewound, is void: its boundary becomes a plain system line, and the history is sent. History that a summary stands for is never reconnected.',
   clients:
     '2.1.114 reads only `preservedSegment`; 2.1.358 prefers `preservedMessages`. Missing metadata is reported to break every later compaction.',
   errors: /cumulativeDroppedTokens|compactMetadata|preservedSegment/i,
   mayCause: /prompt is too long/i,
   *find(session) {
-    const { compaction: last } = session;
+    const { compaction: last, path } = session;
     if (!last) return;
-    const { line } = last.boundary;
-    if (isBypassed(session)) {
-      yield error(
-        line,
-        'the conversation went on from before this compaction, yet the client drops what lies before it',
+    const { boundary, faults } = last;
+    const own = boundary.isOnPath ? path : pathTo(latestTip(subtree(boundary)));
+    const summary = summaryOf(own);
+    const [fault] = faults;
+    const voided = voidProblem(session, boundary, summary);
+    if (summary && fault && fault !== 'no-metadata') {
+      yield error(boundary.line, TAIL_FAULTS[fault], {
+        action: 'name the lines that are there',
+        apply: (draft) => renameTail(draft, last, summary),
+      });
+    } else if (voided) yield voided;
+    else if (fault === 'no-metadata') {
+      yield warning(
+        boundary.line,
+        'the boundary has no compactMetadata, which is reported to break the next compaction',
         {
-          action: 'make the boundary a plain system line',
-          apply(draft) {
-            draft.set(line, { subtype: 'informational' });
-            // A leaf pointer that the boundary had voided counts again.
-            draft.mayChangeBranch = true;
-          },
+          action: 'add it',
+          apply: (draft) => draft.set(boundary.line, { compactMetadata: { trigger: 'manual', preTokens: 0 } }),
         },
       );
-      return;
     }
-    const [fault] = last.faults;
-    if (fault === 'no-metadata') {
-      yield warning(line, 'the boundary has no compactMetadata, which is reported to break the next compaction', {
-        action: 'add it',
-        apply: (draft) => draft.set(line, { compactMetadata: { trigger: 'manual', preTokens: 0 } }),
-      });
-    } else if (fault)
-      yield error(line, TAIL_FAULTS[fault], {
-        action: 'name the lines that are there',
-        apply: (draft) => mendTail(draft, last),
-      });
   },
 };

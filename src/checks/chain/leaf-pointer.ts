@@ -1,5 +1,7 @@
+import { switchTo } from '../../engine/branches.ts';
+import { endBelow } from '../../session/resume/leaves.ts';
 import { countMessages, sentAlong } from '../../session/resume/sent.ts';
-import { pathTo } from '../../session/resume/tree.ts';
+import { byTime, pathTo } from '../../session/resume/tree.ts';
 import { type Check, error } from '../check.ts';
 
 export const leafPointer: Check = {
@@ -12,36 +14,29 @@ export const leafPointer: Check = {
     'Appends a pointer to the newest branch. The other stays in the file, and `fix --leaf` can make it live. A pointer marked `explicit` is left alone.',
   clients: '2.1.358 follows the pointer; 2.1.114 follows the last line of the file.',
   *find(session) {
-    const { pointer, leaf, newest, nodes } = session;
-    if (!newest) return;
-    if (leaf !== newest && pointer?.peek().explicit !== true) {
-      const forgets = countMessages(sentAlong(pathTo(newest), nodes).flatMap((node) => (node.isSent ? [] : node.line)));
-      if (!forgets) return;
-      const problem = error(pointer, 'points to an older branch, which client 2.1.358 resumes in place of the newest', {
-        action: 'point to the newest branch',
-        apply(draft) {
-          draft.pointAt(newest.line.uuid, newest.line);
-          draft.mayChangeBranch = true;
-        },
-      });
-      yield { ...problem, forgets };
-    } else if (
-      leaf === newest &&
-      newest.line.isSpoken &&
-      newest.parent &&
-      newest.parent.index > newest.index &&
-      newest.parent.isOnPath
-    ) {
-      const isKept = session.compaction?.kept.includes(newest);
-      if (
-        isKept ||
-        !nodes.some((node) => !node.isSent && !node.children.length && node.line.isMessage && session.isMain(node.line))
-      )
-        return;
-      yield error(newest.line, 'the last message was written before its parent, so client 2.1.114 leaves it out', {
-        action: 'mark it as the leaf',
-        apply: (draft) => draft.makeLive(newest),
-      });
-    }
+    const { pointer, leaf, oldClientLeaf, nodes } = session;
+    if (!leaf || !oldClientLeaf || (leaf === oldClientLeaf && !leaf.children.length)) return;
+    if (pointer?.peek().explicit === true && pointer.references[0] === leaf.line.uuid) return;
+    const [pointed, last] = [endBelow(session, leaf), endBelow(session, oldClientLeaf)];
+    const newest = byTime(pointed, last) > 0 ? pointed : last;
+    const whole = sentAlong(pathTo(newest), nodes).map(({ line }) => line);
+    const missed = [leaf, oldClientLeaf].map((end) => {
+      const sent = new Set(sentAlong(pathTo(end), nodes).map(({ line }) => line));
+      return whole.filter((line) => !sent.has(line) && (line.isMessage || line.type === 'attachment'));
+    });
+    const isOutOfOrder = newest !== last || pointed === last;
+    const forgets = Math.max(...missed.map(countMessages));
+    if (isOutOfOrder ? !missed.flat().length : !forgets && pathTo(newest).includes(pointed)) return;
+    const problem = error(
+      isOutOfOrder ? newest.line : pointer,
+      isOutOfOrder
+        ? 'the conversation ends here, but an earlier line of it ends the file, and a client stops there'
+        : 'points to an older branch, which client 2.1.358 resumes in place of the newest',
+      {
+        action: isOutOfOrder ? 'mark it as the leaf' : 'point to the newest branch',
+        apply: (draft) => switchTo(draft, newest, 'they lie on an older branch'),
+      },
+    );
+    yield { ...problem, forgets };
   },
 };

@@ -1,16 +1,18 @@
+import { sentBesides } from '../../engine/branches.ts';
 import type { Problem } from '../../engine/step.ts';
 import { CLIENT } from '../../session/limits.ts';
 import type { Line } from '../../session/record/line.ts';
 import { timeBridge } from '../../session/resume/sent.ts';
-import { pathTo } from '../../session/resume/tree.ts';
+import { isProgress, pathTo } from '../../session/resume/tree.ts';
 import { preview, shortId } from '../../session/text/words.ts';
 import { type Check, note } from '../check.ts';
-import { type Break, ChainWalk } from './chain-breaks.ts';
+import { type Break, breaksOf } from './breaks.ts';
+import { linkAction } from './evidence/weigh.ts';
 
 const isFromNewerClient = (line: Line | undefined) =>
   String(line?.peek().version ?? '').localeCompare(CLIENT.newestTested, 'en', { numeric: true }) > 0;
 
-function describe({ node: { line }, kind }: Break, stranger: Line | undefined): string {
+function describe({ node: { line }, kind, stranger }: Break): string {
   if (kind === 'lost') return `parent ${shortId(line.parent ?? '')}… is not in the file`;
   if (kind === 'loop') return line.parent === line.uuid ? 'the line is its own parent' : 'the parent links form a loop';
   if (kind === 'unlinked') return 'the line has no parent, though the conversation goes on through it';
@@ -24,55 +26,60 @@ export const parentChain: Check = {
   cause:
     'A resume sends the lines from the last one back through `parentUuid`. Where a parent was never written, or the links form a loop, everything before it is silently left out. Within five seconds the client guesses a parent by time, and can land on an abandoned branch.',
   repair:
-    'Links the line to the nearest earlier line of the main conversation, by file order. It never crosses a compaction. With `--strict`, abandoned and compacted lines are checked too.',
+    "Links the line to the parent that the evidence points to, and names that evidence: tool ids, `message.id`, `promptId`, the fields and pointers that name lines, times, and the next reply's `usage`, which shows whether a rewind came before. A second root that may be a rewind to the first prompt is left to `branches`. With `--strict`, compacted lines are checked too.",
   clients: 'Both tested clients forget the earlier part; only 2.1.358 says so. Clients before 2.1.30 hang on a loop.',
   errors: /Earlier messages in this session (were not|weren.t) loaded|parentUuid/i,
   mayCause: /No conversation found|messages\.0\b.*unexpected tool_use_id/i,
   *find(session, { strict }) {
-    const { nodes, newest, leaf } = session;
-    const walk = new ChainWalk(session, strict);
-    const last = nodes.findLast(({ line }) => session.isMain(line) && line.type !== 'progress');
-    for (const start of [newest, leaf, last]) if (start) walk.from(start);
-    const sideResults = walk.adoptSideResults();
-    if (strict) for (const node of nodes) if (!sideResults.has(node)) walk.from(node);
-    if (!walk.breaks.size) return;
+    const { breaks, parentOf } = breaksOf(session, strict);
+    if (!breaks.length) return;
 
+    const last = session.nodes.findLast((node) => session.isMain(node.line) && !isProgress(node));
+    const path = pathTo(
+      last?.isOnPath ||
+        (last && pathTo(last, parentOf).includes(session.leaf ?? last)) ||
+        breaks.some(({ kind }) => kind === 'loop')
+        ? last
+        : session.leaf,
+      parentOf,
+    );
     const messagesBefore = new Map<unknown, number>();
     let total = 0;
-    for (const node of pathTo(newest, walk.parentOf)) {
+    for (const node of path) {
       messagesBefore.set(node, total);
       if (node.line.isCounted) total++;
     }
-    const bridge = timeBridge(nodes);
-    const problems = [...walk.breaks.values()]
-      .sort((a, b) => a.node.index - b.node.index)
-      .map((found): Problem => {
-        const { node, kind, target } = found;
-        const stranger = walk.stranger(node.line.parent);
-        const cause = describe(found, stranger);
-        if (kind === 'unknown-type' && isFromNewerClient(stranger))
-          return note(node.line, `${cause}; resume with the client that wrote it`);
-        const guess =
-          kind === 'lost' && !sideResults.has(node)
-            ? bridge(node, (other) => other.index > node.index && messagesBefore.has(other))
-            : undefined;
-        const forgets = sideResults.has(node) ? 1 : guess === target ? 0 : (messagesBefore.get(node) ?? 0);
-        const outcome = !guess
-          ? ''
-          : guess === target
-            ? '; the client bridges the gap by time, and guesses right'
-            : '; the client bridges the gap by time, to the wrong line';
-        return {
-          severity: forgets || (guess && guess !== target) ? 'error' : 'warning',
-          line: node.line,
-          message: cause + outcome,
-          ...(guess ? {} : { forgets }),
-          repair: {
-            action: target ? `link it to line ${session.numberOf(target.line)}` : 'make it a root',
-            apply: (draft) => draft.set(node.line, { parentUuid: target?.line.uuid ?? null }),
+    const bridge = timeBridge(session.nodes);
+    const problems = breaks.map((found): Problem => {
+      const { node, kind, parent } = found;
+      const cause = describe(found);
+      if (kind === 'unknown-type' && isFromNewerClient(found.stranger))
+        return note(node.line, `${cause}; resume with the client that wrote it`);
+      const isLive = messagesBefore.has(node);
+      const guess =
+        kind === 'lost' && isLive
+          ? bridge(node, (other) => other.index > node.index && messagesBefore.has(other))
+          : undefined;
+      const isSideResult = !isLive && node.line.hasResult && messagesBefore.has(parent);
+      const forgets = isSideResult ? 1 : guess === parent ? 0 : (messagesBefore.get(node) ?? 0);
+      const outcome =
+        guess && `the client bridges the gap by time, ${guess === parent ? 'and guesses right' : 'to the wrong line'}`;
+      return {
+        severity: forgets || (guess && guess !== parent) ? 'error' : 'warning',
+        line: node.line,
+        message: outcome ? `${cause}; ${outcome}` : cause,
+        ...(guess ? {} : { forgets }),
+        repair: {
+          action: linkAction(session, found),
+          apply(draft) {
+            draft.set(node.line, { parentUuid: parent?.line.uuid ?? null });
+            // A loop has no end, so 2.1.114 takes that of another branch.
+            if (kind === 'loop' && isLive)
+              draft.release(sentBesides(session, path), 'a rewound branch, resumed only because of the loop');
           },
-        };
-      });
+        },
+      };
+    });
     // The engine measures the break nearest the leaf exactly.
     delete problems.findLast((problem) => problem.severity === 'error')?.forgets;
     yield* problems;

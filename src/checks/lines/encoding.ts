@@ -26,11 +26,8 @@ const FLAWS = [
   },
 ];
 
-function rewrite(draft: Draft, line: Line) {
-  const clean = line.rewrite(line.text, line.type ? line.read() : undefined);
-  clean.flaws = line.flaws & Flaw.broken;
-  draft.replace(line, [clean]);
-}
+const rewrite = (draft: Draft, line: Line) =>
+  draft.replace(line, [line.rewrite(line.text, line.type ? line.read() : undefined)]);
 
 export const encoding: Check = {
   id: 'encoding',
@@ -42,11 +39,10 @@ export const encoding: Check = {
   clients:
     'With no final newline, 2.1.114 ruins the last record and the next one. Both tested clients read past the rest.',
   *find({ lines }) {
-    const flawed = lines.filter((line) => line.flaws);
+    // A broken line is salvaged from its bytes as they are.
+    const flawed = lines.filter((line) => line.flaws && !(line.flaws & Flaw.broken));
     for (const { flaw, action, describe } of FLAWS) {
-      // A torn last line has no newline either, but that is not its fault.
-      const isTorn = (line: Line) => flaw === Flaw.unterminated && (line.flaws & Flaw.broken || !line.type);
-      const affected = flawed.filter((line) => line.flaws & flaw && !isTorn(line));
+      const affected = flawed.filter((line) => line.flaws & flaw && (line.type || flaw !== Flaw.unterminated));
       if (!affected.length) continue;
       yield {
         severity: flaw === Flaw.unterminated ? 'error' : 'warning',

@@ -8,7 +8,7 @@ import { type Check, note, warning } from '../check.ts';
 
 /** Parents before children. A kept tail is older than the summary that it follows, so only written links count. */
 function chainOrder({ nodes, path }: Session, strict: boolean): readonly Node[] {
-  return strict ? nodes.filter((node) => !node.parent).flatMap(subtree) : path;
+  return strict ? nodes.filter((node) => !node.parent).flatMap((root) => subtree(root)) : path;
 }
 
 /** One line far ahead of its neighbours is the fault, and not every line after it. */

@@ -1,45 +1,131 @@
-import stringify from 'fast-json-stable-stringify';
+import { sentBesides } from '../../engine/branches.ts';
 import type { Draft } from '../../engine/draft.ts';
-import type { Problem, Repair } from '../../engine/step.ts';
+import type { Problem } from '../../engine/step.ts';
 import type { Line } from '../../session/record/line.ts';
-import { messageOf } from '../../session/record/record.ts';
 import type { Session } from '../../session/resume/session.ts';
+import { pathTo } from '../../session/resume/tree.ts';
+import { substanceOf } from '../../session/text/substance.ts';
+import { count } from '../../session/text/words.ts';
+import { Scales } from '../chain/evidence/weigh.ts';
 import { BOTH_CLIENTS, type Check, error, note, warning } from '../check.ts';
+import { type Copies, type Detour, detoursOf, originalsOf } from './replay.ts';
 
-function substance(line: Line): string {
-  const record = line.peek();
-  return stringify([
-    line.type,
-    line.subtype,
-    messageOf(record).content ?? record.attachment ?? record.data ?? record.content,
-  ]);
+interface Sorted {
+  copies: Copies;
+  /** A line that says something else under the uuid of an earlier one, with that one. */
+  others: [Line, Line][];
 }
 
-const steering = (action: string, edit: (draft: Draft) => void): Repair => ({
-  action,
-  apply(draft) {
-    edit(draft);
-    draft.mayChangeBranch = true;
-  },
-});
-
-function copyProblem(session: Session, first: Line, copy: Line, isAcrossCompaction: boolean): Problem {
-  const dropCopy = steering('remove the copy', (draft) => draft.replace(copy, []));
-  const message = `a copy of line ${session.numberOf(first)}`;
-  if (first.parent === copy.parent)
-    return isAcrossCompaction
-      ? note(copy, `${message}, written again by a compaction`)
-      : warning(copy, message, dropCopy);
-  const holds = ({ parent, uuid }: Line) => parent !== uuid && session.byUuid.has(parent ?? '');
-  // Carried over a compaction under a new parent, the copy is the one that is meant to be sent.
-  if (isAcrossCompaction && holds(copy)) return note(copy, `${message}, carried over a compaction`);
-  if (holds(first) || first.parent === null || !holds(copy))
-    return error(copy, `${message} with another parent, which takes the first one's place`, dropCopy);
-  return warning(
-    first,
-    'an earlier copy of a line, with a lost parent',
-    steering('remove this copy', (draft) => draft.replace(first, [])),
+function sortOut(links: readonly Line[], lastChild: ReadonlyMap<unknown, number>): Sorted {
+  const firsts = new Map<unknown, Line>();
+  const contents = new Map<unknown, Map<string, Line[]>>();
+  const others: Sorted['others'] = [];
+  for (const line of links) {
+    const first = firsts.get(line.uuid);
+    if (!first) {
+      firsts.set(line.uuid, line);
+      continue;
+    }
+    const byContent = contents.get(line.uuid) ?? new Map([[substanceOf(first), [first]]]);
+    contents.set(line.uuid, byContent);
+    const content = substanceOf(line);
+    const twins = byContent.get(content);
+    const [twin] = twins ?? [];
+    // The same words further down the chain are a new message: people do say "continue" twice.
+    const isSaidAgain =
+      twin && line.parent !== twin.parent && line.time !== twin.time && (lastChild.get(line.uuid) ?? -1) > line.number;
+    if (twins && !isSaidAgain) twins.push(line);
+    else others.push([line, first]);
+    if (!twins) byContent.set(content, [line]);
+  }
+  const copies = [...contents.values()].flatMap((byContent) =>
+    [...byContent.values()].filter(({ length }) => length > 1),
   );
+  return { copies, others };
+}
+
+/** Of copies that differ in their parents, those whose link is the true one. */
+function bestLinked(session: Session, group: readonly Line[]): readonly Line[] {
+  const holds = ({ parent, uuid }: Line) => parent !== uuid && session.byUuid.has(parent ?? '');
+  const [first] = group;
+  const isFirstLine = first?.parent === null && session.nodeOf(first)?.index === 0;
+  const right = (isFirstLine ? first : group.find(holds)) ?? first;
+  return group.filter(({ parent }) => parent === right?.parent);
+}
+
+/** A copy that hangs from a compaction under a new parent is the one that is meant to be sent. */
+function isCarriedOver(session: Session, group: readonly Line[]): boolean {
+  const [first, last] = [group[0], group.at(-1)];
+  const floor = session.compaction?.boundary;
+  const parent = session.byUuid.get(last?.parent ?? '');
+  if (!first || !floor || !parent || first.parent === last?.parent) return false;
+  return first.number < floor.line.number && parent.index >= floor.index;
+}
+
+/** A rewind can end up beside a replay by chance; then `usage` shows that the later lines were not sent. */
+function isRewind(session: Session, { line, end }: Detour): boolean {
+  const [node, before] = [session.nodeOf(line), session.nodeOf(end)];
+  return Boolean(node && before && line.isTyped && new Scales(session, []).wasRewound(node, before));
+}
+
+function* replayProblems(session: Session, links: readonly Line[], copies: Copies): Generator<Problem> {
+  const originals = originalsOf(
+    links,
+    copies.map((group) => bestLinked(session, group)),
+  );
+  const originalOf = new Map(
+    copies.flatMap((group) => {
+      const original = group.find((line) => originals.has(line));
+      return group.flatMap((line) => (original && line !== original ? [[line, original] as const] : []));
+    }),
+  );
+  const replayed = new Set(originalOf.keys());
+  const detours = new Map(
+    detoursOf(links, replayed).flatMap((detour) =>
+      isRewind(session, detour) ? [] : [[detour.line, detour.end] as const],
+    ),
+  );
+  const last = links.findLast((line) => session.isMain(line) && line.type !== 'progress');
+
+  const release = (draft: Draft) => {
+    const end = session.nodeOf(
+      links.findLast((line) => !replayed.has(line) && session.isMain(line) && line.type !== 'progress') ??
+        (last as Line),
+    );
+    const parentOf = (node: NonNullable<typeof end>) => {
+      const before = detours.get(node.line);
+      return before ? session.nodeOf(before) : node.parent;
+    };
+    draft.release(
+      sentBesides(session, pathTo(end, parentOf)),
+      'compacted or rewound, and sent only because they were written again',
+    );
+  };
+
+  for (let at = 0; at < links.length; at++) {
+    const run: Line[] = [];
+    for (let line = links[at]; line && replayed.has(line); line = links[++at]) run.push(line);
+    const [first] = run;
+    if (!first) continue;
+    const next = links[at];
+    const end = next && detours.get(next);
+    const isRelinked = run.some((line) => line.parent !== originalOf.get(line)?.parent);
+    const isHarmful = end || isRelinked || run.some((line) => line === last || line.isBoundary);
+    const what = run.length > 1 ? `${count(run.length, 'line')} from here are copies, from` : 'a copy of';
+    const harm = end ? ', and the conversation went on from the last copy' : isRelinked ? ', with another parent' : '';
+    yield (isHarmful ? error : warning)(
+      first,
+      `${what} line ${session.numberOf(originalOf.get(first) ?? first)}${harm}`,
+      {
+        action: `remove the ${run.length > 1 ? 'copies' : 'copy'}${end ? `, and link what follows to line ${session.numberOf(end)}` : ''}`,
+        apply(draft) {
+          for (const line of run) draft.replace(line, []);
+          if (next && end) draft.set(next, { parentUuid: end.uuid });
+          if (end || run.includes(last as Line)) release(draft);
+        },
+      },
+    );
+  }
 }
 
 export const duplicateUuid: Check = {
@@ -47,47 +133,36 @@ export const duplicateUuid: Check = {
   phase: 'records',
   summary: 'No two lines share a uuid.',
   cause:
-    'Lines were written again after a dropped connection or a second compaction, or a hook reused a uuid. The later line takes the place of the earlier, which can cut the chain or close a loop.',
+    'Lines were written again after a dropped connection, a second compaction or a sync, or a hook reused a uuid. The later line takes the place of the earlier, which can cut the chain, close a loop, or bring compacted history back.',
   repair:
-    'Of two copies, keeps the one whose parent holds. Where the contents differ, gives the later line a new uuid.',
+    'Keeps the copy that stands in its place and whose parent holds, and links what went on from a replay to where the conversation had been. Where the contents differ, gives the later line a new uuid.',
   clients: BOTH_CLIENTS,
   *find(session) {
     const links = session.lines.filter((line) => line.isLink && line.uuid);
     if (links.length === session.nodes.length) return;
-    const lastChild = new Map(links.map((line, at) => [line.parent, at]));
-    const holders = new Map<string | undefined, { line: Line; compactions: number; contents?: Map<string, Line> }>();
-    let compactions = 0;
-    let hasNoted = false;
-    for (const [at, line] of links.entries()) {
-      const holder = holders.get(line.uuid);
-      if (!holder) {
-        if (line.isBoundary) compactions++;
-        holders.set(line.uuid, { line, compactions });
-        continue;
-      }
-      holder.contents ??= new Map([[substance(holder.line), holder.line]]);
-      const content = substance(line);
-      const twin = holder.contents.get(content);
-      // The same words further down the chain are a new message: people do say "continue" twice.
-      const isSaidAgain =
-        twin && line.parent !== twin.parent && line.time !== twin.time && (lastChild.get(line.uuid) ?? -1) > at;
-      if (twin && !isSaidAgain) {
-        const problem = copyProblem(session, twin, line, holder.compactions < compactions);
-        if (problem.severity !== 'note' || !hasNoted) yield problem;
-        hasNoted ||= problem.severity === 'note';
-        continue;
-      }
-      holder.contents.set(content, line);
-      const where = `line ${session.numberOf(holder.line)}`;
+    const lastChild = new Map(links.map((line) => [line.parent, line.number]));
+    const { copies, others } = sortOut(links, lastChild);
+    // A tail that is carried over starts under a new parent, and goes on under its old ones.
+    const carried = new Set<unknown>();
+    for (const group of copies.toSorted((a, b) => (a.at(-1)?.number ?? 0) - (b.at(-1)?.number ?? 0)))
+      if (isCarriedOver(session, group) || carried.has(group.at(-1)?.parent)) carried.add(group[0]?.uuid);
+    const replays = copies.filter(([first]) => !carried.has(first?.uuid));
+    const [first, ...later] = copies.find(([line]) => carried.has(line?.uuid)) ?? [];
+    if (first) yield note(later.at(-1), `a copy of line ${session.numberOf(first)}, carried over a compaction`);
+    if (replays.length) return yield* replayProblems(session, links, replays);
+
+    for (const [line, earlier] of others) {
+      const where = `line ${session.numberOf(earlier)}`;
       const isRevision =
-        line.parent === holder.line.parent && line.type === holder.line.type && (lastChild.get(line.uuid) ?? at) < at;
+        line.parent === earlier.parent &&
+        line.type === earlier.type &&
+        (lastChild.get(line.uuid) ?? line.number) < line.number;
       if (isRevision) yield note(line, `a later version of ${where}, which is sent in its place`);
       else
-        yield error(
-          line,
-          `has the uuid of ${where} and takes its place`,
-          steering('give it a new uuid', (draft) => draft.rename(line)),
-        );
+        yield error(line, `has the uuid of ${where} and takes its place`, {
+          action: 'give it a new uuid',
+          apply: (draft) => draft.rename(line),
+        });
     }
   },
 };

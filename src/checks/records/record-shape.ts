@@ -55,7 +55,6 @@ function giveUuid(draft: Draft, line: Line, at: number) {
   const next = lines[after];
   const lost = next?.parent && !draft.session.byUuid.has(next.parent) ? next.parent : undefined;
   draft.set(line, { uuid: lost ?? draft.newUuid('unnamed', line.number) });
-  draft.mayChangeBranch = true;
 }
 
 const isNoBlock = (block: Block): boolean => !block.type || block.items.some(isNoBlock);

@@ -1,6 +1,6 @@
 import { checkSteps } from '../../checks/plan.ts';
 import { trimEdit } from '../../edits/trim/trim.ts';
-import { revise } from '../../engine/rounds.ts';
+import { revise } from '../../engine/revise.ts';
 import type { JsonObject } from '../../session/json.ts';
 import { Line } from '../../session/record/line.ts';
 import { Refusal } from '../../session/refusal.ts';

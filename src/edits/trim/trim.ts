@@ -93,7 +93,7 @@ function appendCompaction(draft: Draft, leaf: Line, { maxTokens, transcriptPath,
     summary,
   );
   if (session.pointer) draft.pointAt(last.uuid, leaf);
-  draft.mayChangeBranch = true;
+  draft.release(session.sent, 'the digest and the transcript stand for them');
 }
 
 export function assertBudget(maxTokens: number): void {

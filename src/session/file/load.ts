@@ -1,14 +1,16 @@
 import { CLIENT } from '../limits.ts';
 import { Flaw } from '../record/line.ts';
+import { summaryOf } from '../resume/compaction.ts';
 import { Session } from '../resume/session.ts';
 import { refuseOtherContent, refuseOtherFormats } from './recognize.ts';
 import { lineEnd, scanLines } from './scan.ts';
+import { looksWhole } from './skim.ts';
 import { readRange, type Source, searchBack } from './source.ts';
 
 /** Past this many, reading everything is cheaper than a search for each. */
 const MOST_SEARCHES = 4;
 
-/** Reads a session. Unless `whole`, a large one is read from its last compaction on, as the client reads it. */
+/** Reads a session. Unless `whole`, the compacted history of a large one is only skimmed for damage. */
 export function loadSession(source: Source, whole = false): Session {
   const head = readRange({ source, start: 0, end: CLIENT.pickerWindowBytes });
   refuseOtherFormats(head);
@@ -42,13 +44,17 @@ function loadLivePart(source: Source): Session | undefined {
   const { skipped, compaction, lines } = session;
   if (!skipped) return session;
 
-  const isFileWide = Flaw.byteOrderMark | Flaw.carriageReturn;
-  if (!compaction || compaction.faults.includes('lost-line') || lines.some((line) => line.flaws & isFileWide))
+  const isDamaged = Flaw.byteOrderMark | Flaw.carriageReturn | Flaw.broken;
+  if (!compaction || compaction.faults.includes('lost-line') || lines.some((line) => line.flaws & isDamaged))
     return undefined;
-  const later = session.nodes.filter((node) => node.index > compaction.boundary.index && !node.line.isSidechain);
-  if (!later.some((node) => node.line.isMessage)) return undefined;
+  const { boundary } = compaction;
+  const later = session.nodes.filter((node) => node.index > boundary.index && !node.line.isSidechain);
+  // Without a summary the history is live, and a second root may be its first line, written again.
+  if (!summaryOf([boundary, ...later]) || later.some(({ line }) => !line.parent)) return undefined;
   const wanted = [...later.map((node) => node.line.parent), session.pointer?.references[0]];
   const missing = new Set(wanted.filter((id) => id && !session.byUuid.has(id)));
   if (missing.size > MOST_SEARCHES) return undefined;
-  return [...missing].some((id) => searchBack(source, `${id}"`, skipped.end) >= 0) ? undefined : session;
+  // An earlier mention of the boundary shows that it is a copy, or out of its place.
+  const isMentioned = [boundary.line.uuid, ...missing].some((id) => searchBack(source, `${id}"`, skipped.end) >= 0);
+  return !isMentioned && looksWhole(skipped) ? session : undefined;
 }

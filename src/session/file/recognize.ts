@@ -1,6 +1,7 @@
 import type { Line } from '../record/line.ts';
 import { Refusal } from '../refusal.ts';
-import { salvage } from './salvage.ts';
+import { isRecord } from './salvage/piece.ts';
+import { salvage } from './salvage/salvage.ts';
 
 const SESSION_KEY = /"(parentUuid|sessionId|leafUuid|messageId)"\s*:/;
 
@@ -26,13 +27,14 @@ const isSessionRecord = (line: Line) =>
 export function refuseOtherContent(lines: readonly Line[], head: Buffer): void {
   if (lines.some(isSessionRecord)) return;
   const [only, ...others] = lines;
-  const pieces = salvage(only && !others.length ? only.text : head.toString());
+  const found = salvage([only && !others.length ? Buffer.from(only.text) : head]).flat();
+  const pieces = found.filter((piece) => piece.kind !== 'scrap' && isRecord(piece.record));
   if (!pieces.length)
     throw new Refusal(
       head.some(Boolean)
         ? 'not a Claude Code session: it holds no session record'
         : 'the file holds only NUL bytes, as a crash can leave; nothing in it can be recovered',
     );
-  if (!others.length && !pieces.some((piece) => piece.isWhole))
+  if (!others.length && !pieces.some((piece) => piece.kind === 'whole'))
     throw new Refusal('the file is cut off inside its first record, so there is nothing to repair');
 }

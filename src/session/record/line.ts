@@ -24,6 +24,7 @@ export type ShapeFault = 'no-uuid' | 'no-message' | 'no-attachment' | 'content' 
 
 const PREVIEW_LENGTH = 200;
 const NONE: readonly never[] = [];
+const REPORTS = /^(<(local-comma|bash-std|task-notif)|\[Request int)/;
 const LINK_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'progress']);
 
 /** Reads a string that most lines repeat, and keeps one copy of it. */
@@ -43,6 +44,8 @@ const tokenCount = (value: unknown) => (typeof value === 'number' ? value : 0);
 export class Line implements Weight {
   /** The line that this one is an edited form of; itself until then. */
   original: Line = this;
+  /** The form in which its content last changed: relinking alone leaves it. */
+  wording: Line = this;
   flaws: number = Flaw.none;
   /** Empty for a blank or broken line. */
   type = '';
@@ -130,6 +133,17 @@ export class Line implements Weight {
 
   get isPrompt(): boolean {
     return this.type === 'user' && !this.isMeta && !this.hasResult;
+  }
+
+  /** The user's own doing: a prompt or a command, and not what the client reports in the user's role. */
+  get isTyped(): boolean {
+    if (this.type === 'system') return this.subtype === 'local_command';
+    return this.isPrompt && !this.isSummary && !REPORTS.test(this.blocks[0]?.lead ?? '');
+  }
+
+  /** A reply that a model gave. */
+  get isRealReply(): boolean {
+    return this.isReply && !this.isSynthetic;
   }
 
   get text(): string {

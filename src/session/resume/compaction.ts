@@ -1,4 +1,5 @@
 import { asArray, asString, isObject } from '../json.ts';
+import type { Line } from '../record/line.ts';
 import { keptFields } from '../record/references.ts';
 import type { Node } from './tree.ts';
 
@@ -25,6 +26,35 @@ function walkSegment(head: Node | undefined, tail: Node | undefined): Node[] | u
   return undefined;
 }
 
+export const namesTail = (boundary: Node) => Boolean(keptFields(boundary.line.peek()).segment);
+
+/** A summary is written in the same moment as its boundary. */
+const SUMMARY_DELAY_MS = 1000;
+
+/** Other tools write summaries without the client's flag. */
+function readsAsSummary({ line }: Node, boundary: Line): boolean {
+  if (line.isSummary) return true;
+  if (!line.prompt) return false;
+  return (
+    Math.abs(line.time - boundary.time) < SUMMARY_DELAY_MS ||
+    boundary.references.includes(line.uuid ?? '') ||
+    line.peek().isVisibleInTranscriptOnly === true
+  );
+}
+
+/** The summary that a path starts with, which stands for all that came before. Its boundary may be lost. */
+export function summaryOf(path: readonly Node[]): Node | undefined {
+  const [root] = path;
+  if (!root?.line.isBoundary) {
+    const first = path.find(({ line }) => line.isMessage);
+    return first?.line.isSummary ? first : undefined;
+  }
+  // A partial compaction sends its kept lines before the summary.
+  const first = path.find((node) => node.index > root.index && node.line.isMessage && !node.line.isMeta);
+  const own = path.find(({ line }) => line.isSummary);
+  return own ?? (first && readsAsSummary(first, root.line) ? first : undefined);
+}
+
 export function readCompaction(boundary: Node, byUuid: ReadonlyMap<string, Node>): Compaction {
   const record = boundary.line.peek();
   const find = (id: unknown) => byUuid.get(asString(id) ?? '');
@@ -48,7 +78,7 @@ export function readCompaction(boundary: Node, byUuid: ReadonlyMap<string, Node>
 /** Moves the kept tail to where it is sent: after the anchor, and before whatever follows the anchor. */
 export function spliceKeptTail({ anchor, kept }: Compaction, nodes: readonly Node[]): void {
   if (!kept.length) return;
-  for (const node of nodes) if (node.parent === anchor) node.parent = kept.at(-1);
+  for (const node of nodes) if (node.parent === anchor && node !== anchor) node.parent = kept.at(-1);
   for (const [index, node] of kept.entries()) {
     node.parent = kept[index - 1] ?? anchor;
     node.isPruned = false;

@@ -9,10 +9,11 @@ import type { Node } from './tree.ts';
 export function sentAlong(path: readonly Node[], nodes: readonly Node[]): Node[] {
   const taken = new Uint8Array(nodes.length);
   for (const node of path) taken[node.index] = 1;
+  const isPruned = path.some((node) => node.isPruned) ? () => false : (node: Node) => node.isPruned;
 
   const sideways = new Map<string, Node[]>();
   for (const node of nodes) {
-    if (taken[node.index] || node.isPruned) continue;
+    if (taken[node.index] || isPruned(node)) continue;
     const id = node.line.hasResult ? callerOf(node)?.line.messageId : node.line.messageId;
     if (!id) continue;
     const group = sideways.get(id);

@@ -2,10 +2,12 @@ import { countNewlines, type Range } from '../file/source.ts';
 import { CLIENT } from '../limits.ts';
 import type { Block } from '../record/block.ts';
 import { Flaw, type Line } from '../record/line.ts';
-import { type Compaction, readCompaction, spliceKeptTail } from './compaction.ts';
+import { NO_ACCIDENTS, type Resume, resumeFrom } from './clients.ts';
+import { type Compaction, namesTail, readCompaction, spliceKeptTail } from './compaction.ts';
 import { type Exchange, exchangesOf } from './exchanges.ts';
-import { countMessages, sentAlong, sumTokens, timeBridge } from './sent.ts';
-import { indexNodes, linkChildren, type Node, newestLeaf, pathTo } from './tree.ts';
+import { lastWritten, newestClientLeaf, oldestClientLeaf } from './leaves.ts';
+import { countMessages, sentAlong, sumTokens } from './sent.ts';
+import { indexNodes, linkChildren, type Node, pathTo } from './tree.ts';
 
 const skippedLineCounts = new WeakMap<Range, number>();
 
@@ -18,17 +20,19 @@ export class Session {
   readonly compaction: Compaction | undefined;
   /** The latest `last-prompt` line that names a leaf, unless a compaction has voided it. */
   readonly pointer: Line | undefined;
-  /** Where 2.1.114 resumes. */
-  readonly newest: Node | undefined;
   /** Where the newest client resumes. */
   readonly leaf: Node | undefined;
+  /** Where 2.1.114 resumes. */
+  readonly oldClientLeaf: Node | undefined;
   /** Root to leaf, by links that hold. */
   readonly path: readonly Node[];
+  /** The conversation that those links make. In a healthy file, it is what every client sends. */
   readonly sent: readonly Line[];
   #exchanges: Exchange[] | undefined;
   #blocks: Block[] | undefined;
   #tokens: number | undefined;
-  #resumed: readonly Line[] | undefined;
+  #resumes: readonly [Resume, Resume] | undefined;
+  #isLarge: boolean | undefined;
   #imported: ReadonlySet<Line> | undefined;
 
   constructor(
@@ -43,10 +47,11 @@ export class Session {
       nodes.length > 0 &&
       nodes.every(({ line }) => line.isSidechain || !line.isMessage) &&
       nodes.some(({ line }) => line.isSidechain);
-    const boundary = nodes.findLast(({ line }) => line.isBoundary && this.isMain(line));
+    const boundaries = nodes.filter(({ line }) => line.isBoundary && this.isMain(line));
+    const boundary = boundaries.at(-1);
     this.compaction = boundary && readCompaction(boundary, byUuid);
     if (this.compaction) {
-      const prunes = this.compaction.kept.length > 0 || this.#exceeds(CLIENT.fullReadBytes);
+      const prunes = this.compaction.kept.length > 0 || this.isLarge || boundaries.slice(0, -1).some(namesTail);
       if (prunes) for (const node of nodes.slice(0, boundary?.index)) node.isPruned = true;
       spliceKeptTail(this.compaction, nodes);
     }
@@ -56,10 +61,10 @@ export class Session {
       (line) => line === boundary?.line || (line.type === 'last-prompt' && line.references.length),
     );
     this.pointer = last?.type === 'last-prompt' ? last : undefined;
-    this.newest = newestLeaf(nodes, (line) => this.isMain(line));
-    const newestPath = pathTo(this.newest);
-    this.leaf = this.#pointedLeaf(newestPath) ?? this.newest;
-    this.path = this.leaf === this.newest ? newestPath : pathTo(this.leaf);
+    const written = lastWritten(this);
+    this.leaf = newestClientLeaf(this, written, this.pointer);
+    this.oldClientLeaf = oldestClientLeaf(this, written);
+    this.path = pathTo(this.leaf);
     const sent = sentAlong(this.path, nodes);
     for (const node of this.path) node.isOnPath = true;
     for (const node of sent) node.isSent = true;
@@ -116,18 +121,21 @@ export class Session {
     return this.#tokens;
   }
 
-  /** What the client sends today, with what it reaches by guessing at lost parents. */
+  /** What each supported client sends of the file as it stands, the newest first. */
+  get resumes(): readonly [Resume, Resume] {
+    if (this.#resumes) return this.#resumes;
+    const [root] = this.path;
+    const isWhole = (!root?.line.parent || root.line.isBoundary) && !this.path.some((node) => node.isPruned);
+    const newest = isWhole ? { lines: this.sent, accidental: NO_ACCIDENTS } : resumeFrom(this.leaf, this.nodes);
+    const oldest =
+      this.#upToTear() ?? (this.oldClientLeaf === this.leaf ? newest : resumeFrom(this.oldClientLeaf, this.nodes));
+    this.#resumes = [newest, oldest];
+    return this.#resumes;
+  }
+
+  /** What the newest client sends. */
   get resumed(): readonly Line[] {
-    if (this.#resumed) return this.#resumed;
-    if (!this.path[0]?.line.parent || this.path[0].line.isBoundary) return this.sent;
-    const bridge = timeBridge(this.nodes);
-    const taken = new Set<Node>();
-    const path = pathTo(this.leaf, (node) => {
-      taken.add(node);
-      return node.parent ?? (node.line.parent ? bridge(node, (other) => taken.has(other)) : undefined);
-    });
-    this.#resumed = sentAlong(path, this.nodes).map((node) => node.line);
-    return this.#resumed;
+    return this.resumes[0].lines;
   }
 
   get resumedMessages(): number {
@@ -144,16 +152,21 @@ export class Session {
     return this.lines.every((line) => !line.type && !(line.flaws & Flaw.broken));
   }
 
-  #pointedLeaf(newestPath: Node[]): Node | undefined {
-    const pointed = this.byUuid.get(this.pointer?.references[0] ?? '');
-    if (!pointed || pointed.isPruned || !this.isMain(pointed.line)) return undefined;
-    return !newestPath.includes(pointed) || this.pointer?.peek().explicit === true ? pointed : undefined;
+  /** Past this size clients read a file in another way. */
+  get isLarge(): boolean {
+    // A line in memory has to be serialised to be measured, so its content alone is tried first.
+    const exceeds = (sizeOf: (line: Line) => number) =>
+      this.lines.reduce((sum, line) => sum + sizeOf(line), this.skipped?.end ?? 0) > CLIENT.fullReadBytes;
+    this.#isLarge ??= exceeds((line) => line.length) || exceeds((line) => line.bytes);
+    return this.#isLarge;
   }
 
-  #exceeds(limit: number): boolean {
-    // A line in memory has to be serialised to be measured, so its content alone is tried first.
-    const total = (sizeOf: (line: Line) => number) =>
-      this.lines.reduce((sum, line) => sum + sizeOf(line), this.skipped?.end ?? 0);
-    return total((line) => line.length) > limit || total((line) => line.bytes) > limit;
+  /** In a large file 2.1.114 stops at the first broken line, be it in compacted history. */
+  #upToTear(): Resume | undefined {
+    const tear = this.lines.findIndex((line) => line.flaws & Flaw.broken);
+    if (tear < 0 || !this.isLarge) return undefined;
+    const { lines } = new Session(this.lines.slice(0, tear), this.skipped).resumes[1];
+    const live = new Set(this.sent);
+    return { lines, accidental: new Set(lines.filter((line) => !live.has(line))) };
   }
 }

@@ -59,11 +59,11 @@ export function indexNodes(lines: readonly Line[]) {
   return { nodes, byUuid };
 }
 
-/** From the root down to `leaf`. It starts at a compaction, a lost or pruned parent, or a loop. */
+/** From the root down to `leaf`. It starts at a compaction, a lost parent, or a loop. */
 export function pathTo(leaf: Node | undefined, parentOf = (node: Node) => node.parent): Node[] {
   const path: Node[] = [];
   const walk = ++walks;
-  for (let node = leaf; node && !node.isPruned && node.walk !== walk; node = parentOf(node)) {
+  for (let node = leaf; node && node.walk !== walk; node = parentOf(node)) {
     node.walk = walk;
     path.push(node);
     if (node.line.isBoundary) break;
@@ -71,29 +71,31 @@ export function pathTo(leaf: Node | undefined, parentOf = (node: Node) => node.p
   return path.reverse();
 }
 
-/** The last line of the file that leads back to a message, or its descendant where that was written first. */
-export function newestLeaf(nodes: readonly Node[], isMain: (line: Line) => boolean): Node | undefined {
-  const canEnd = (node: Node) => isMain(node.line) && node.line.type !== 'progress';
-  const tried = new Set<Node>();
-  const last = nodes.findLast((start) => {
-    if (!canEnd(start)) return false;
-    for (let node: Node | undefined = start; node && !tried.has(node); node = node.parent) {
-      if (node.line.isMessage) return true;
-      tried.add(node);
+/** The node and everything below it that `enters` lets in, parents first. */
+export function subtree(top: Node, enters: (node: Node) => boolean = () => true): Node[] {
+  const found = [top];
+  const walk = ++walks;
+  top.walk = walk;
+  for (const node of found) {
+    for (const child of node.children) {
+      if (child.walk === walk || !enters(child)) continue;
+      child.walk = walk;
+      found.push(child);
     }
-    return false;
-  });
-  const below = new Set<Node>();
-  for (let node = last; node; node = node.children.findLast(canEnd)) {
-    if (below.has(node)) return last;
-    below.add(node);
   }
-  return [...below].at(-1);
+  return found;
 }
 
-/** The node and everything below it. */
-export function subtree(top: Node): Node[] {
-  const found = new Set([top]);
-  for (const node of found) for (const child of node.children) found.add(child);
-  return [...found];
-}
+/** Clients link straight through progress lines, and never end on one. */
+export const isProgress = (node: Node) => node.line.type === 'progress';
+
+/** Whether nothing but progress lines hangs from it. */
+export const isTip = (node: Node) =>
+  !isProgress(node) && node.children.every((child) => isProgress(child) && subtree(child).every(isProgress));
+
+/** Orders nodes by time, and by file order where time does not tell. */
+export const byTime = (a: Node, b: Node) => a.line.time - b.line.time || a.index - b.index;
+
+/** The end of the latest branch among `nodes`, which hold a whole subtree. */
+export const latestTip = (nodes: readonly Node[]): Node | undefined =>
+  nodes.filter(isTip).reduce<Node | undefined>((a, b) => (a && byTime(a, b) > 0 ? a : b), undefined);

@@ -1,0 +1,100 @@
+import { Flaw, type Line } from '../session/record/line.ts';
+import { summaryOf } from '../session/resume/compaction.ts';
+import type { Session } from '../session/resume/session.ts';
+import type { Node } from '../session/resume/tree.ts';
+import { isSameMessage } from '../session/text/substance.ts';
+import { type Side, sidesOf } from './sides.ts';
+
+export type Fate = 'sent' | 'compacted' | 'rewound' | 'copy' | 'never sent';
+
+const HOLDS_A_MESSAGE = /"(message|content|text)"\s*:/;
+
+/** Gives every message of a file its fate. A message with none is lost to a resume, for a reason that nobody meant. */
+export class Account {
+  /** The branches that leave the live conversation, and hold messages of their own. */
+  readonly sides: readonly Side[];
+  /** The messages with no fate, in file order. */
+  readonly lost: readonly Line[];
+  /** The nodes before this index are those that a sent summary stands for. */
+  readonly #summarized: number;
+  /** So are these, which were written before it and stand after it. */
+  readonly #stragglers = new Set<Node>();
+  readonly #rewound = new Set<Line>();
+  /** The linked lines that some client leaves out. */
+  readonly #dropped: ReadonlySet<Line>;
+  #sentById: Map<string, Line[]> | undefined;
+
+  constructor(readonly session: Session) {
+    const { path, sent, resumes } = session;
+    const dropped = resumes.flatMap(({ lines }) => {
+      const reached = lines === sent ? undefined : new Set(lines);
+      return reached ? sent.filter((line) => !reached.has(line)) : [];
+    });
+    this.#dropped = new Set(dropped);
+    const summary = summaryOf(path);
+    this.#summarized = summary && !this.#dropped.has(summary.line) ? (path[0]?.index ?? 0) : 0;
+    for (const node of summary ? session.nodes.slice(this.#summarized) : []) {
+      const { parent, isSent, line } = node;
+      const isOld = parent && !parent.isSent && this.#isCompacted(parent);
+      if (isOld && !isSent && line.time < (summary?.line.time ?? 0)) this.#stragglers.add(node);
+    }
+    this.sides = sidesOf(session, (line) => line.isMessage && !this.#fateAlone(line));
+    for (const { nodes, isRewound } of this.sides) if (isRewound) for (const { line } of nodes) this.#rewound.add(line);
+    this.lost = session.lines.filter((line) =>
+      line.flaws & Flaw.broken ? HOLDS_A_MESSAGE.test(line.text) : line.isMessage && !this.fateOf(line),
+    );
+  }
+
+  fateOf(line: Line): Fate | undefined {
+    return this.#fateAlone(line) ?? (this.#rewound.has(line) ? 'rewound' : undefined);
+  }
+
+  /** The fates that do not depend on the branch that the line lies on. */
+  #fateAlone(line: Line): Fate | undefined {
+    const { session } = this;
+    const node = session.nodeOf(line);
+    if (line.apiError !== undefined) return 'never sent';
+    if (node?.line === line && node.isSent) {
+      if (!this.#dropped.has(line)) return 'sent';
+      return line.isCounted ? undefined : 'never sent';
+    }
+    if (!session.isMain(line)) return 'never sent';
+    if (!node) return undefined;
+    if (this.#isCompacted(node)) return 'compacted';
+    if (node.line !== line) return isEarlierForm(line, node.line) ? 'copy' : undefined;
+    if (this.#hasSentTwin(line)) return 'copy';
+    // The client leaves thinking alone out, and its own remarks beside a parallel result or a command.
+    return !line.isCounted || line.isMeta || line.isSynthetic || !line.blocks.length ? 'never sent' : undefined;
+  }
+
+  #isCompacted(node: Node): boolean {
+    return node.index < this.#summarized || this.#stragglers.has(node);
+  }
+
+  /** The same reply or result, written again under a new uuid. */
+  #hasSentTwin(line: Line): boolean {
+    const idOf = ({ messageId, hasResult, blocks }: Line) => (hasResult ? blocks[0]?.id : messageId);
+    const id = idOf(line);
+    if (!id) return false;
+    if (!this.#sentById) {
+      this.#sentById = new Map();
+      for (const other of this.session.sent) {
+        const key = idOf(other);
+        if (key && !this.#sentById.get(key)?.push(other)) this.#sentById.set(key, [other]);
+      }
+    }
+    return this.#sentById.get(id)?.some((other) => isSameMessage(line, other)) ?? false;
+  }
+}
+
+/** A later line with the same uuid says the same, or is a revision in the same place. */
+const isEarlierForm = (line: Line, later: Line) =>
+  (line.type === later.type && line.parent === later.parent) || isSameMessage(line, later);
+
+const accounts = new WeakMap<Session, Account>();
+
+export function accountOf(session: Session): Account {
+  const account = accounts.get(session) ?? new Account(session);
+  accounts.set(session, account);
+  return account;
+}

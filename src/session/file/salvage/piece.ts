@@ -1,0 +1,36 @@
+import { asObject, isObject, type JsonObject, tryParse } from '../../json.ts';
+
+/** What was found in broken text. */
+export type Piece =
+  /** A record, as one line of JSON: the original bytes wherever they were valid. */
+  | { kind: 'whole'; raw: string; record: JsonObject; text: string }
+  /** A record that has lost its start or its end. */
+  | {
+      kind: 'torn';
+      raw: string;
+      record: JsonObject;
+      /** The keys that were open where it breaks off. Undefined where its end is there. */
+      cutAt: string[] | undefined;
+      /** Its words start in the middle. */
+      lacksOpening: boolean;
+    }
+  | { kind: 'scrap'; raw: string };
+
+export const decoded = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
+
+const NESTED_TYPES = /^(text|image|document|message|base64|(redacted_)?thinking|\w*tool_(use|result|reference))$/;
+
+/** Tells a line's record from an object nested in one. */
+export const isRecord = (value: unknown): value is JsonObject =>
+  isObject(value) &&
+  ('parentUuid' in value ||
+    (typeof value.type === 'string' &&
+      !NESTED_TYPES.test(value.type) &&
+      ['sessionId', 'leafUuid', 'messageId'].some((key) => key in value)));
+
+export const parsed = (bytes: string) => asObject(tryParse(decoded(bytes)));
+
+export function wholePiece(json: string, raw = json): Piece | undefined {
+  const record = parsed(json);
+  return isRecord(record) ? { kind: 'whole', raw: decoded(raw), record, text: decoded(json) } : undefined;
+}
