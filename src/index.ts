@@ -70,7 +70,7 @@ export const diagnose = (input: Input, options: DiagnoseOptions = {}): Promise<D
 export const repair = (
   input: Input,
   options: DiagnoseOptions &
-    WriteOptions & { leaf?: string; join?: boolean; dropMedia?: boolean | readonly number[] } = {},
+    WriteOptions & { leaf?: string; join?: boolean; parent?: string; dropMedia?: boolean | readonly number[] } = {},
 ): Promise<RepairResult> =>
   refusing(input, options, async () => (await import('./operations/fix.ts')).repair(input, options));
 

@@ -1,4 +1,4 @@
-import type { Step } from '../engine/step.ts';
+import type { Problem, Step } from '../engine/step.ts';
 import { standingErrors } from '../session/api-error/api-error.ts';
 import type { Filing } from '../session/file/filing.ts';
 import { Refusal } from '../session/refusal.ts';

@@ -23,6 +23,7 @@ import { toolResultKeys } from './conversation/tool-result-keys.ts';
 import { toolResults } from './conversation/tool-results.ts';
 import { trailingThinking } from './conversation/trailing-thinking.ts';
 import { brokenLines } from './lines/broken-lines.ts';
+import { conflictCopy } from './lines/conflict-copy.ts';
 import { conflictMarkers } from './lines/conflict-markers.ts';
 import { encoding } from './lines/encoding.ts';
 import { bulk } from './metadata/bulk.ts';
@@ -37,6 +38,7 @@ import { syntheticTail } from './metadata/synthetic-tail.ts';
 import { timestamps } from './metadata/timestamps.ts';
 import { toolDisplay } from './metadata/tool-display.ts';
 import { duplicateUuid } from './records/duplicate-uuid.ts';
+import { misspelt } from './records/misspelt.ts';
 import { recordShape } from './records/record-shape.ts';
 
 /** In the order in which they run: each may count on those before it having been repaired. */
@@ -44,6 +46,8 @@ export const CHECKS: readonly Check[] = [
   conflictMarkers,
   brokenLines,
   encoding,
+  conflictCopy,
+  misspelt,
   recordShape,
   duplicateUuid,
   lineOrder,

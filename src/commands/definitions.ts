@@ -72,6 +72,7 @@ export const builders = {
         ...checking,
         leaf: value('Make the branch that ends at this id live'),
         join: flag('Send the other branches too, in the order of time; with --leaf, only that one'),
+        parent: value('The line that a cut-off prompt follows, where the file does not say'),
         'drop-media': {
           type: 'string',
           array: true,

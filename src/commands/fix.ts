@@ -19,17 +19,20 @@ function splitLines({ targets = [], dropMedia }: Args<'fix'>) {
 }
 
 export function run(args: Args<'fix'>): Promise<ExitStatus> {
-  const { strict, only, ignore, leaf, join } = args;
+  const { strict, only, ignore, leaf, join, parent } = args;
   selectChecks(args);
   const { targets, dropMedia } = splitLines(args);
   return changeFiles(
     { ...args, targets },
     {
       command: 'fix',
-      run: (file, options) => repair(file, { ...options, strict, only, ignore, leaf, join, dropMedia }),
+      run: (file, options) => repair(file, { ...options, strict, only, ignore, leaf, join, parent, dropMedia }),
       idle: IDLE.fix,
       needsOne:
-        (leaf && '--leaf') || (join && '--join') || (Array.isArray(dropMedia) ? '--drop-media with lines' : undefined),
+        (leaf && '--leaf') ||
+        (join && '--join') ||
+        (parent && '--parent') ||
+        (Array.isArray(dropMedia) ? '--drop-media with lines' : undefined),
     },
   );
 }

@@ -1,7 +1,7 @@
 import { joinBranches, otherBranches } from '../engine/branches.ts';
 import type { Edit } from '../engine/step.ts';
+import { nodeById } from '../session/resume/named.ts';
 import { count } from '../session/text/words.ts';
-import { nodeById } from './choose-leaf.ts';
 
 /** Sends the other branches too, in the order of time: all of them, or the one that ends at a line. */
 export const joinEdit = (prefix: string | undefined): Edit => ({

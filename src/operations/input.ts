@@ -5,9 +5,9 @@ import { bufferSource } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
 import type { Session } from '../session/resume/session.ts';
 import { labelOf } from '../session/resume/title.ts';
+import { type FilingReader, filingReader } from '../store/filing.ts';
 import { defaultConfigDir, isAgentFile, isInProjectFolder, ownerByPath, stemOf } from '../store/layout.ts';
 import { type OpenFile, withFile } from '../store/open-file.ts';
-import { type FilingReader, filingReader } from '../store/retention.ts';
 
 /** A session file's path, or its bytes. */
 export type Input = string | Uint8Array;

@@ -5,10 +5,10 @@ import { PathRewriter, repathEdit } from '../edits/repath.ts';
 import { revise } from '../engine/revise.ts';
 import { Refusal } from '../session/refusal.ts';
 import { describeFailure, ifExists } from '../store/failure.ts';
+import { filingReader } from '../store/filing.ts';
 import { readListing, subagentFinder } from '../store/find.ts';
 import { companionDir, defaultConfigDir, projectDir, realPath, stemOf } from '../store/layout.ts';
 import { assertVacant } from '../store/relocate.ts';
-import { filingReader } from '../store/retention.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
 import { withSession } from './input.ts';
 

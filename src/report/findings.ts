@@ -80,7 +80,11 @@ export const advice = (text: string, command: string) => `${text}:  ${chalk.cyan
 export function otherAdvice(report: Diagnosis, name: Namer, withNotes: boolean): string[] {
   const rows = report.findings.flatMap((finding) => {
     const { check, next, repair, fixable } = finding;
-    if (fixable || !(withNotes || isFault(finding))) return [];
+    if (fixable)
+      return next && withNotes
+        ? advice(`Or, to choose for ${check}`, `cdce ${next.replace('TARGET', () => name(report))}`)
+        : [];
+    if (!(withNotes || isFault(finding))) return [];
     const command = next ?? (repair ? `fix TARGET --only ${check}` : isFault(finding) ? `explain ${check}` : undefined);
     return command
       ? advice(

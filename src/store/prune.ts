@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Backups, Entry, UndoRecord } from './backups.ts';
-import { DAY_MS } from './retention.ts';
+import { DAY_MS } from './filing.ts';
 
 /** For each session. Its newest backup stays, whatever these say. */
 export const BACKUP_POLICY = { count: 20, days: 90, bytes: 1e9 } as const;

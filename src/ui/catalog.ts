@@ -3,9 +3,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Diagnosis, Verdict } from '../api.ts';
 import { diagnose } from '../operations/diagnose.ts';
 import { failedOn } from '../operations/failed.ts';
+import { filingReader } from '../store/filing.ts';
 import { allSessionFiles, type Listing, readListing } from '../store/find.ts';
 import { isAgentFile, stemOf } from '../store/layout.ts';
-import { filingReader } from '../store/retention.ts';
 
 export interface Row extends Listing {
   /** Undefined until it has been checked. */

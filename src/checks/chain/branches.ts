@@ -1,29 +1,9 @@
-import type { Branch } from '../../api.ts';
 import { otherBranches } from '../../engine/branches.ts';
-import { textOf } from '../../session/record/record.ts';
-import { countMessages } from '../../session/resume/sent.ts';
-import type { Session } from '../../session/resume/session.ts';
-import { type Node, pathTo } from '../../session/resume/tree.ts';
-import { count, preview } from '../../session/text/words.ts';
+import { count } from '../../session/text/words.ts';
 import { BOTH_CLIENTS, type Check, note } from '../check.ts';
+import { describeBranch } from './describe-branch.ts';
 
 const MOST_LISTED = 20;
-
-/** `first` is where it differs from the other branches. */
-function summarize(session: Session, tip: Node, first: Node | undefined): Branch {
-  const path = pathTo(tip);
-  const own = path.slice(first ? path.indexOf(first) : 0);
-  const opening = own.find(({ line }) => line.isCounted && !line.isMeta && textOf(line.peek()).trim())?.line;
-  const lastPrompt = path.findLast(({ line }) => line.prompt)?.line.prompt;
-  return {
-    id: tip.line.uuid ?? '',
-    isLive: tip === session.leaf,
-    messages: countMessages(tip === session.leaf ? session.sent : path.map(({ line }) => line)),
-    lastPrompt: lastPrompt && preview(lastPrompt),
-    line: first && session.numberOf(first.line),
-    opening: opening && preview(opening.prompt ?? textOf(opening.peek())),
-  };
-}
 
 export const branches: Check = {
   id: 'branches',
@@ -47,8 +27,8 @@ export const branches: Check = {
     yield {
       ...note(largest.tip.line, message),
       branches: [
-        summarize(session, session.leaf, session.path[lastFork]),
-        ...listed.map(({ tip, first }) => summarize(session, tip, first)),
+        describeBranch(session, session.leaf, session.path[lastFork]),
+        ...listed.map(({ tip, first }) => describeBranch(session, tip, first)),
       ],
       next: 'fix TARGET --leaf ID',
     };

@@ -94,8 +94,12 @@ function beginningOf(session: Session, suspects: ReadonlyMap<Node, unknown>): No
   return topOf(session.nodes.reduce((a, b) => (isSaid(b) && byTime(b, a) < 0 ? b : a), first));
 }
 
-/** Every break in the chain, with the parent that the evidence gives it. */
-export function breaksOf(session: Session, isThorough: boolean): { breaks: Break[]; parentOf: Scales['parentOf'] } {
+/** Every break in the chain, with the parent that the evidence gives it. `chosen` settles the first open one after it. */
+export function breaksOf(
+  session: Session,
+  isThorough: boolean,
+  chosen?: Node,
+): { breaks: Break[]; parentOf: Scales['parentOf'] } {
   const suspects = suspectsOf(session, isThorough);
   const beginning = suspects.size ? beginningOf(session, suspects) : undefined;
   for (const [node, kind] of suspects) {
@@ -117,10 +121,15 @@ export function breaksOf(session: Session, isThorough: boolean): { breaks: Break
     session.lines.flatMap((line) => (line.uuid && !line.isLink ? [[line.uuid, line] as const] : [])),
   );
   const breaks: Break[] = [];
+  let answer = chosen;
   for (const [node, kind] of [...suspects].sort(([a], [b]) => a.index - b.index)) {
     const stranger = strangers.get(node.line.parent ?? '');
     const beyond = session.byUuid.get(stranger?.parent ?? '');
     let link = scales.weigh(node);
+    if (answer && link.isOpen && answer.index < node.index && kind !== 'unlinked') {
+      link = { parent: answer, evidence: ['your choice'], isOpen: false };
+      answer = undefined;
+    }
     if (beyond && beyond.index < node.index)
       link = { parent: beyond, evidence: ["that record's parent"], isOpen: false };
     else if (link.parent && mustBeRoot(node, link.parent, beginning))
@@ -165,5 +174,9 @@ function isUnlinked(root: Node, { parent, isBound }: Link, scales: Scales): bool
         ? undefined
         : other.parent,
     )[0]?.line.isSummary === true;
+  // A rewind keeps what stood before the first prompt, so it makes a root only where nothing did.
+  const above = pathTo(parent, scales.parentOf).filter((node) => !isProgress(node));
+  const hadNoStart = above[0]?.line.isTyped === false && !above.some(({ line }) => line.isRealReply || line.isBoundary);
+  if (hadNoStart && root.line.isTyped && root.line.peek().sessionId === parent.line.peek().sessionId) return true;
   return !mayBeStart(root) || followsSummary || isBound || scales.wasSentUpTo(root, parent, undefined);
 }

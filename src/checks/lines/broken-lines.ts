@@ -122,7 +122,7 @@ function settleBranch(draft: Draft, session: Session, run: Run, { lines, wholes 
   const parent = session.byUuid.get(hung.parent ?? '');
   const isEarlier = ({ number }: Line) => number < first.number;
   if (links.some((line) => line.isBoundary || line.isSummary))
-    draft.release(session.resumed.filter(isEarlier), 'a compaction stands for them');
+    draft.release(sentBesides(session, []).filter(isEarlier), 'a compaction stands for them');
   else if (hung.parent === run.before?.uuid || hung.hasResult || (hung.parent && !parent)) return;
   else if (run.after || wholes.includes(last))
     draft.release(sentBesides(session, pathTo(parent)).filter(isEarlier), 'you had rewound past them');

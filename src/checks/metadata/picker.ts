@@ -29,7 +29,8 @@ export const picker: Check = {
     '`fix --only picker` sets the entry point to `cli`, clears the sidechain mark and appends a title. Rename a misnamed file yourself.',
   clients: 'Sessions from the SDK are hidden on purpose from 2.1.90.',
   errors: /Session \S+ was not found|^\(session\)$|missing from the picker|not listed/i,
-  *find(session, { filing }) {
+  *find(session, context) {
+    const filing = context.filing?.isInProject ? context.filing : undefined;
     const first = session.nodes[0]?.line;
     if (first?.isSidechain && filing && isUuid(filing.id))
       yield note(first, "the picker hides this session, because its first line is marked as a subagent's", {

@@ -1,6 +1,12 @@
-/** What is known of a session's file, where it lies in a config folder. */
+import type { Line } from '../record/line.ts';
+
+/** What is known of a session's file from where it lies. */
 export interface Filing {
   id: string;
+  /** It lies in a project of the config folder, where the client lists it. */
+  isInProject: boolean;
   /** Until the client's cleanup deletes it. */
   daysLeft: number;
+  /** The other versions of it that a sync tool left beside it. */
+  conflictCopies: readonly { name: string; lines: readonly Line[] }[];
 }

@@ -20,6 +20,10 @@ export interface Orphan {
   siblingParent: Node | undefined;
   /** For a command of client 1.0, the caveat that they all hang from. */
   caveat: Node | undefined;
+  /** For a prompt, the end of the turn whose `messageCount` its own turn's goes on from. */
+  counted: Node | undefined;
+  /** The last compaction before it. */
+  boundary: Node | undefined;
   previous: Node | undefined;
   latest: Node | undefined;
 }
@@ -65,6 +69,7 @@ export const CLUES: readonly Clue[] = [
     holds: ({ siblingParent }, { node }) => siblingParent === node,
   },
   { name: "the command's caveat", weight: 12, binds: true, holds: ({ caveat }, { node }) => caveat === node },
+  { name: 'messageCount', weight: 14, binds: true, holds: ({ counted }, { node }) => counted === node },
   {
     name: 'promptId',
     weight: 3,
@@ -77,6 +82,7 @@ export const CLUES: readonly Clue[] = [
   { name: 'time', weight: 3, holds: ({ latest }, { node }) => latest === node },
   { name: 'file order', weight: 3, holds: ({ previous }, { node }) => previous === node },
   { weight: -5, holds: (orphan, { node }) => node.line.time > orphan.node.line.time },
+  { weight: -30, holds: ({ boundary }, { node }) => boundary && node.index < boundary.index && node.line.time < boundary.line.time },
   // A new reply answers the user or a tool, and a call is followed by its result.
   {
     weight: -8,

@@ -64,8 +64,8 @@ export class Scales {
   weigh(node: Node): Link {
     const orphan = this.#describe(node);
     const witnesses = this.#witnessesOf(node);
-    const { source, logical, pointed, call, sameReply, siblingParent, caveat } = orphan;
-    const named = [source, logical, pointed, call, sameReply, siblingParent, caveat];
+    const { source, logical, pointed, call, sameReply, siblingParent, caveat, counted } = orphan;
+    const named = [source, logical, pointed, call, sameReply, siblingParent, caveat, counted];
     const near = [witnesses.before(node), witnesses.earlier(node), witnesses.earlierTips(node), witnesses.after(node)];
     const after = meterBelow(node);
     const [best] = [...new Set([...near.flat(), ...named])]
@@ -75,9 +75,10 @@ export class Scales {
     if (!best) return { parent: undefined, evidence: [], isOpen: false };
 
     const { candidate, evidence, isBound } = best;
-    const mayFollowRewind = orphan.first?.line.isTyped === true && !isBound;
-    const mayBeShorter = mayFollowRewind && candidate.fit !== 'exact' && candidate.fit !== 'unknown';
-    const fork = mayBeShorter ? this.#rewindPoint(candidate.node, after, candidate.fit === 'short') : undefined;
+    const isPrompt = orphan.first?.line.isTyped === true;
+    const mayFollowRewind = isPrompt && !isBound;
+    const mayBeShorter = isPrompt && candidate.fit !== 'exact' && candidate.fit !== 'unknown';
+    const fork = mayBeShorter ? this.#rewindPoint(candidate.node, after, candidate.fit === 'short', !isBound) : undefined;
     if (fork) return { parent: fork, evidence: ['usage'], isOpen: false };
     const isShown = candidate.fit === 'exact' || candidate.fit === 'fits';
     return {
@@ -123,21 +124,24 @@ export class Scales {
     return meter && { ...meter, output: 0, between: 0, attached: 0, cached: 0 };
   }
 
-  /** The latest line above `from` that a prompt hangs from, and that the cache shows, or failing that and `isShort` the size fits. */
-  #rewindPoint(from: Node, after: Meter | undefined, isShort: boolean): Node | undefined {
+  /**
+   * The line above `from` that a rewind went back to: the latest that the cache shows, or else whose size fits. Size
+   * counts only where the request `isShort` of `from`, and other evidence leaves the matter open.
+   */
+  #rewindPoint(from: Node, after: Meter | undefined, isShort: boolean, isOpen: boolean): Node | undefined {
     const fitting: { parent: Node; meter: Meter }[] = [];
     let node: Node | undefined = from;
     for (let steps = 0; node && steps < MOST_REWIND_STEPS && !node.line.isBoundary; steps++) {
       const parent: Node | undefined = this.parentOf(node);
       const meter = parent && node.line.isTyped ? meterAbove(parent, this.parentOf) : undefined;
       const fit = fitOf(meter, after);
-      if (fit === 'exact' && (isShort || isTight(meter, after))) return parent;
+      if (fit === 'exact' && (isShort || (isOpen && isTight(meter, after)))) return parent;
       if (fit === 'long') break;
       if (fit === 'fits' && parent && meter) fitting.push({ parent, meter });
       node = parent;
     }
     const sure = fitting.find(({ meter }) => fitOf({ ...meter, thinking: 0 }, after) === 'fits');
-    return isShort ? (sure ?? fitting[0])?.parent : undefined;
+    return isShort && isOpen ? (sure ?? fitting[0])?.parent : undefined;
   }
 
   #witnessesOf({ line: { isSidechain } }: Node): Witnesses {
@@ -179,6 +183,8 @@ export class Scales {
       promptId: first?.line.type === 'user' ? first.line.peek().promptId : undefined,
       siblingParent: first?.line.isTyped ? this.#byLostId.get(node.line.parent) : undefined,
       caveat: first === node ? witnesses.caveatOf(node) : undefined,
+      counted: first?.line.isTyped ? witnesses.countedEnd(node) : undefined,
+      boundary: node.line.isBoundary ? undefined : witnesses.boundaryBefore(node),
       previous: witnesses.before(node).find(isFree),
       latest: witnesses.earlier(node).find(isFree),
     };

@@ -5,6 +5,7 @@ import type { Session } from '../../../session/resume/session.ts';
 import { byTime, isProgress, isTip, type Node } from '../../../session/resume/tree.ts';
 
 const NEIGHBOURS = 6;
+const LONGEST_TURN = 500;
 
 function grouped<K>(nodes: readonly Node[], keysOf: (line: Line) => readonly (K | undefined)[]): Map<K, Node[]> {
   const groups = new Map<K, Node[]>();
@@ -31,8 +32,10 @@ export class Witnesses {
   readonly #inFile: readonly Node[];
   readonly #inTime: readonly Node[];
   readonly #tips: readonly Node[];
+  readonly #boundaries: readonly Node[];
   readonly #calls: Map<string, Node[]>;
   readonly #replies: Map<string, Node[]>;
+  #counts: Map<string, Node[]> | undefined;
   /** For the first link after a `last-prompt` record, the leaf that it names. */
   readonly #pointed = new Map<Line, string>();
 
@@ -43,6 +46,7 @@ export class Witnesses {
     this.#inFile = session.nodes.filter((node) => node.line.isSidechain === isSidechain && !isProgress(node));
     this.#inTime = this.#inFile.filter(({ line }) => !Number.isNaN(line.time)).sort(byTime);
     this.#tips = this.#inTime.filter(isTip);
+    this.#boundaries = this.#inTime.filter(({ line }) => line.isBoundary);
     this.#calls = grouped(this.#inFile, ({ blocks }) => blocks.filter(isCall).map((call) => call.id));
     this.#replies = grouped(this.#inFile, (line) => [line.messageId]);
     let leaf: string | undefined;
@@ -87,6 +91,10 @@ export class Witnesses {
     return this.#replies.get(line.messageId ?? '') ?? [];
   }
 
+  boundaryBefore(node: Node): Node | undefined {
+    return this.#boundaries[rank(this.#boundaries, node, byTime) - 1];
+  }
+
   pointedBefore({ line }: Node): Node | undefined {
     return this.session.byUuid.get(this.#pointed.get(line) ?? '');
   }
@@ -98,6 +106,20 @@ export class Witnesses {
     return this.#inFile.findLast(
       (node) => node.index < command.index && node.line.isMeta && node.line.blocks[0]?.lead.startsWith('Caveat'),
     );
+  }
+
+  /** Each `turn_duration` record counts the lines before it, so the next one below a line shows how many stood above. */
+  countedEnd(top: Node): Node | undefined {
+    const from = rank(this.#inFile, top, byIndex);
+    const turn = this.#inFile.slice(from, from + LONGEST_TURN);
+    const end = turn.findIndex(({ line }) => line.subtype === 'turn_duration');
+    const above = Number(turn[end]?.line.peek().messageCount) - end;
+    if (!(above > 0)) return undefined;
+    this.#counts ??= grouped(this.#inFile, (line) =>
+      line.subtype === 'turn_duration' ? [String(line.peek().messageCount)] : [],
+    );
+    const ends = this.#counts.get(String(above - 1)) ?? [];
+    return ends[rank(ends, top, byIndex) - 1];
   }
 
   named({ line }: Node, field: 'sourceToolAssistantUUID' | 'logicalParentUuid'): Node | undefined {

@@ -13,6 +13,7 @@ export interface Extent {
   end: number;
   /** The brackets that are open there. None for a whole object. */
   open: number[];
+  keys: number;
 }
 
 /** Past the quote that closes a string, or the complement (~) of where it stops being one. */
@@ -32,6 +33,7 @@ export function extentOf(text: string, start: number): Extent {
   const open: number[] = [];
   let expect: 'value' | 'key' | 'colon' | 'comma' = 'value';
   let at = start;
+  let keys = 0;
   do {
     TOKEN.lastIndex = at;
     const match = TOKEN.exec(text);
@@ -41,7 +43,7 @@ export function extentOf(text: string, start: number): Extent {
     let next = TOKEN.lastIndex;
     if (mark === '"' && (expect === 'key' || expect === 'value')) {
       next = stringEnd(text, next);
-      if (next < 0) return { end: ~next, open };
+      if (next < 0) return { end: ~next, open, keys };
       expect = expect === 'key' ? 'colon' : 'comma';
     } else if (expect === 'value' && (mark === '{' || mark === '[')) {
       if (open.push(next - 1) > INPUT.nesting) throw tooDeep();
@@ -50,12 +52,12 @@ export function extentOf(text: string, start: number): Extent {
       open.pop();
       expect = 'comma';
     } else if (expect === 'value' && !mark) expect = 'comma';
-    else if (expect === 'colon' && mark === ':') expect = 'value';
+    else if (expect === 'colon' && mark === ':') [expect, keys] = ['value', keys + 1];
     else if (expect === 'comma' && mark === ',') expect = holder === '{' ? 'key' : 'value';
     else break;
     at = next;
   } while (open.length);
-  return { end: at, open };
+  return { end: at, open, keys };
 }
 
 export function isOneObject(text: string): boolean {

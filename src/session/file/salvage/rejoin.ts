@@ -37,10 +37,19 @@ function unbroken(text: string): string {
   });
 }
 
+const keysIn = (value: unknown): number =>
+  typeof value === 'object' && value
+    ? Object.values(value).reduce(
+        (sum: number, item) => sum + keysIn(item),
+        isObject(value) ? Object.keys(value).length : 0,
+      )
+    : 0;
+
 /** A record whose parts are all where they belong. */
 function isWellShaped(json: string): boolean {
   const record = parsed(json);
-  if (!record) return false;
+  // A key that stands twice shows the start of one record and the rest of another.
+  if (!record || keysIn(record) !== extentOf(json, 0).keys) return false;
   if (!('parentUuid' in record)) return typeof record.type === 'string' && !/"(uuid|role)":/.test(json);
   const message = asObject(record.message);
   const isBlock = (block: unknown) => isObject(block) && typeof block.type === 'string';
@@ -48,7 +57,11 @@ function isWellShaped(json: string): boolean {
     typeof message?.content === 'string' || (Array.isArray(message?.content) && message.content.every(isBlock));
   const isMessage = record.type === 'user' || record.type === 'assistant';
   const isPlain = (value: unknown) => typeof value === 'string' && !/[{}[\],]/.test(value);
-  return isPlain(record.uuid) && isPlain(record.type) && (hasContent || !isMessage);
+  return (
+    isPlain(record.uuid) &&
+    isPlain(record.type) &&
+    (isMessage ? hasContent && (message?.role ?? record.type) === record.type : !message)
+  );
 }
 
 function readWhole(text: string): string | undefined {
@@ -92,7 +105,7 @@ export function restored(raw: string): Piece | undefined {
   ];
   for (const read of readings) {
     const json = read();
-    const piece = json && (json === flat || isWellShaped(json)) ? wholePiece(json, raw) : undefined;
+    const piece = json && isWellShaped(json) ? wholePiece(json, raw) : undefined;
     if (piece) return piece;
   }
   return undefined;

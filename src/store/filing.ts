@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Filing } from '../session/file/filing.ts';
 import { CLIENT } from '../session/limits.ts';
+import { conflictCopyReader } from './conflict-copies.ts';
 import { configDirOf, stemOf } from './layout.ts';
 import type { OpenFile } from './open-file.ts';
 
@@ -17,10 +18,13 @@ async function cleanupDays(configDir: string): Promise<number> {
 /** Says where files stand with the client. It reads the settings once, so make one for each run. */
 export function filingReader(configDir: string) {
   let days: Promise<number> | undefined;
-  return async (file: OpenFile): Promise<Filing | undefined> => {
-    if (configDirOf(file.path) !== configDir) return undefined;
-    days ??= cleanupDays(configDir);
-    return { id: stemOf(file.path), daysLeft: (await days) - (Date.now() - file.stats.mtimeMs) / DAY_MS };
+  const copiesOf = conflictCopyReader();
+  return async (file: OpenFile): Promise<Filing> => {
+    const isInProject = configDirOf(file.path) === configDir;
+    if (isInProject) days ??= cleanupDays(configDir);
+    const kept = isInProject && days ? await days : Number.POSITIVE_INFINITY;
+    const daysLeft = kept - (Date.now() - file.stats.mtimeMs) / DAY_MS;
+    return { id: stemOf(file.path), isInProject, daysLeft, conflictCopies: copiesOf(file.path) };
   };
 }
 
