@@ -1,4 +1,5 @@
-// Rewrites the session fixtures from their definitions. Each expected.json records what cdce finds: review its diff.
+// Rewrites the session fixtures from their definitions. Each expected.json records what cdce finds, and each
+// repaired.jsonl what it writes: the tests hold cdce to them, so review every diff by eye.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -9,15 +10,19 @@ import { linesChanged, SessionBuilder, tagsIn, thought } from '../test/support/s
 const root = path.join(import.meta.dirname, '..');
 const configDir = path.join(os.tmpdir(), 'cdce-fixtures');
 
+for (const kind of ['damaged', 'healthy', 'clean']) fs.rmSync(path.join(root, 'fixtures', kind), { recursive: true });
+
 async function save(folder, bytes, sent) {
   const findings = (await diagnose(bytes, { configDir })).findings.map(({ check, severity, line }) => ({
     check,
     severity,
     line,
   }));
-  const changedLines = linesChanged(bytes, (await repair(bytes, { configDir })).output);
+  const { output } = await repair(bytes, { configDir });
+  const changedLines = linesChanged(bytes, output);
   fs.mkdirSync(path.join(root, 'fixtures', folder), { recursive: true });
   fs.writeFileSync(path.join(root, 'fixtures', folder, 'session.jsonl'), bytes);
+  if (!bytes.equals(output)) fs.writeFileSync(path.join(root, 'fixtures', folder, 'repaired.jsonl'), output);
   fs.writeFileSync(
     path.join(root, 'fixtures', folder, 'expected.json'),
     `${JSON.stringify({ findings, sent, changedLines })}\n`,

@@ -71,7 +71,7 @@ const sessionIdOf = (node: Node | undefined) => node?.line.peek().sessionId;
 /** A root that names a lost parent, or belongs to another session, was not left by a rewind to the first prompt. */
 function isEarlierStart({ path: [root] }: Session, top: Node): boolean {
   const isRoot = (node: Node | undefined) => node && (node.line.isBoundary || !node.line.parent);
-  return Boolean(isRoot(top) && isRoot(root)) && sessionIdOf(top) === sessionIdOf(root);
+  return Boolean(isRoot(top) && isRoot(root)) && !root?.line.isBoundary && sessionIdOf(top) === sessionIdOf(root);
 }
 
 /** A retry leaves behind the attempt that failed. It does not answer a prompt that the other side still waits on. */

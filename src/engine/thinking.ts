@@ -32,7 +32,8 @@ function firstAltered(before: Session, after: Session): Line | undefined {
     return form !== line && !(form && form.parent === line.parent && !line.isBoundary && isSameMessage(form, line));
   };
   const rest = after.sent.slice(commonStart(before.resumed, after.sent).end);
-  const at = rest.findIndex(isAltered);
+  // What follows a restored line may have been said in a resume that went without it.
+  const at = rest.findIndex((line, place) => !line.isRestored && (isAltered(line) || rest[place - 1]?.isRestored));
   if (at < 0) return undefined;
   // A kept tail is sent after its boundary, but was written before it.
   const kept = new Set(after.compaction?.kept.map((node) => node.line));

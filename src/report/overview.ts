@@ -37,7 +37,7 @@ function table(groups: Group[]): string[] {
     const details = `${cell(projectName(main.project), projects)}  ${(main.modified ? age(timeOf(group)) : '').padStart(4)}  ${size(main.bytes).padStart(8)}`;
     const row = `${chalk.dim(cell(id.length > 8 ? (main.id ?? '') : id, ids))}  ${cell(titleOf(group), titles)}  ${chalk.dim(details)}  ${COLORS[verdict](verdictOf(group))}`;
     const faults = files.flatMap((file) => {
-      const rows = findingRows(file.findings.filter(isFault));
+      const rows = findingRows(file.findings.filter(isFault).map((finding) => ({ ...finding, branches: undefined })));
       return rows.length && (file !== main || id.length > 8)
         ? [chalk.dim(`  ${inert(file.path ?? '')}`), ...rows]
         : rows;

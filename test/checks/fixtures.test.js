@@ -9,10 +9,14 @@ import { linesChanged } from '../support/session-builder.js';
 const brief = ({ findings }) => findings.map(({ check, severity, line }) => ({ check, severity, line }));
 const damaged = fixturesIn('damaged');
 
-describe.each(damaged)('damaged/$name', ({ name, bytes, findings, sent, changedLines }) => {
+describe.each(damaged)('damaged/$name', ({ name, bytes, repaired, findings, sent, changedLines }) => {
   test("gives exactly its findings, its own check's among them", async () => {
     expect(brief(await diagnose(bytes))).toEqual(findings);
     expect(findings.map(({ check }) => check)).toContain(name.split('/')[0]);
+  });
+
+  test('becomes its reviewed file, byte for byte', async () => {
+    expect(Buffer.from((await repair(bytes)).output).toString('latin1')).toBe(repaired.toString('latin1'));
   });
 
   test('is repaired once and for all, with nothing else touched, and can be undone', async () => {
@@ -24,7 +28,7 @@ describe.each(damaged)('damaged/$name', ({ name, bytes, findings, sent, changedL
     if (!before.findings.some(({ fixable }) => fixable)) return expect(after).toEqual(bytes);
 
     expect((await diagnose(file)).verdict).toBe('healthy');
-    // No repair causes a fault for another to mend.
+    // No repair causes a fault for another to repair.
     const foreseen = [...findings.map(({ check }) => check), 'signed-thinking', 'stale-usage'];
     expect(result.changes.filter(({ check }) => !foreseen.includes(check))).toEqual([]);
     expect((await repair(file)).changes).toEqual([]);
@@ -65,7 +69,13 @@ test.each([...damaged, ...fixturesIn('healthy')].filter(({ name }) => !/^(contex
   },
 );
 
-test('every check has a fixture folder, but for those that need a huge or an old file', () => {
+test('every check has a fixture folder, but for those that need a huge file, an old one, a second one or a fault that no check knows', () => {
   const covered = new Set(damaged.map(({ name }) => name.split('/')[0]));
-  expect(CHECKS.map(({ id }) => id).filter((id) => !covered.has(id))).toEqual(['request-size', 'bulk', 'retention']);
+  expect(CHECKS.map(({ id }) => id).filter((id) => !covered.has(id))).toEqual([
+    'conflict-copy',
+    'unaccounted',
+    'request-size',
+    'bulk',
+    'retention',
+  ]);
 });

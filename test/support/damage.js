@@ -122,13 +122,15 @@ export function crashed(bytes, seed) {
   const first = lines.findIndex((line) => recordOf(line).message);
   const at = Math.max(first + 1, d.below(2) ? (aim(lines, d) ?? 0) : d.below(lines.length));
   const torn = (lines[at] ?? '').slice(0, d.below(lines[at]?.length || 1));
-  const complete = lines.slice(0, at);
+  // A pointer is written at the end of a turn, so a crash can leave it on a branch that was rewound.
+  const written = lines.slice(0, at);
+  const complete = written.filter((line) => recordOf(line).type !== 'last-prompt');
   // A compaction is complete only with its summary.
   const boundary = complete.findLastIndex((line) => recordOf(line).subtype === 'compact_boundary');
   const isUnfinished = boundary >= 0 && !complete.slice(boundary).some((line) => recordOf(line).isCompactSummary);
   const isWhole = Object.keys(recordOf(torn)).length > 0;
   return {
-    cut: bytesOf([...complete, torn]),
+    cut: bytesOf([...written, torn]),
     complete: bytesOf(
       isWhole && (!isUnfinished || recordOf(torn).isCompactSummary)
         ? [...complete, `${torn}\n`]

@@ -3,10 +3,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import yazl from 'yazl';
-import { loadSession } from '../../src/session/file/load.ts';
-import { bufferSource } from '../../src/session/file/source.ts';
-import { contentOf } from '../../src/session/record/record.ts';
 import { projectDir } from '../../src/store/layout.ts';
+import { sentContent } from './reader.js';
 import { SessionBuilder, tagsIn } from './session-builder.js';
 
 export const ROOT = path.join(import.meta.dirname, '../..');
@@ -84,11 +82,7 @@ export const brokenSession = (seed = 'broken', title = 'Broken timer') =>
 export const install = ({ id, bytes }, cwd = home('project')) =>
   write(path.join(projectDir(configDir(), cwd), `${id}.jsonl`), bytes);
 
-/** The content that a resume sends, by cdce's model. `npm run test:client` holds that model to the real client. */
-export const sentContent = (bytes) =>
-  loadSession(bufferSource(Buffer.from(bytes)))
-    .sent.filter((line) => line.isSpoken)
-    .map((line) => contentOf(line.read()));
+export { sentContent };
 export const sentTags = (bytes) => tagsIn(sentContent(bytes));
 
 export function fixturesIn(kind) {
@@ -99,6 +93,9 @@ export function fixturesIn(kind) {
       return {
         name: path.posix.dirname(name),
         bytes: fs.readFileSync(path.join(at, 'session.jsonl')),
+        repaired: fs.readFileSync(
+          path.join(at, fs.existsSync(path.join(at, 'repaired.jsonl')) ? 'repaired.jsonl' : 'session.jsonl'),
+        ),
         ...JSON.parse(read(fixture(kind, name))),
       };
     });

@@ -3,9 +3,10 @@ import type { Problem } from '../../engine/step.ts';
 import { asArray, asString } from '../../session/json.ts';
 import { keptFields, setKept } from '../../session/record/references.ts';
 import { type Compaction, summaryOf } from '../../session/resume/compaction.ts';
-import type { Session } from '../../session/resume/session.ts';
+import { Session } from '../../session/resume/session.ts';
 import { latestTip, type Node, pathTo, subtree } from '../../session/resume/tree.ts';
 import { type Check, error, warning } from '../check.ts';
+import { breaksOf } from './breaks.ts';
 import { Scales } from './evidence/weigh.ts';
 
 const TAIL_FAULTS = {
@@ -23,21 +24,18 @@ function endBefore(session: Session, boundary: Node): Node | undefined {
 }
 
 /** The tail from its last line back, by its written links. Each that is cut is linked again on the way. */
-function walkTail(draft: Draft, tail: Node, isHead: (node: Node) => boolean): Node[] {
-  const { session } = draft;
-  const walked = new Set([tail]);
-  for (let node = tail; !isHead(node); ) {
-    let parent = session.byUuid.get(node.line.parent ?? '');
-    if (!parent || walked.has(parent) || parent.index > (session.compaction?.boundary.index ?? 0)) {
-      parent = new Scales(session, [node]).weigh(node).parent;
-      if (!parent || walked.has(parent)) break;
-      draft.set(node.line, { parentUuid: parent.line.uuid });
-    }
-    if (parent.line.isBoundary) break;
-    walked.add(parent);
-    node = parent;
+function walkTail(draft: Draft, boundary: Node, tail: Node, isHead: (node: Node) => boolean): Node[] {
+  // Without the boundary, the lines are linked as they were written.
+  const written = new Session(draft.session.lines.filter((line) => line !== boundary.line));
+  const { parentOf } = breaksOf(written, true);
+  const path = pathTo(written.nodeOf(tail.line), parentOf).filter(({ line }) => !line.isBoundary);
+  const walked = path.flatMap(({ line }) => draft.session.nodeOf(line) ?? []);
+  const kept = walked.slice(Math.max(0, walked.findLastIndex(isHead)));
+  for (const [at, { line }] of kept.entries()) {
+    const parentUuid = kept[at - 1]?.line.uuid;
+    if (parentUuid && line.parent !== parentUuid) draft.set(line, { parentUuid });
   }
-  return [...walked].reverse();
+  return kept;
 }
 
 function renameTail(draft: Draft, { boundary, anchor }: Compaction, summary: Node) {
@@ -49,14 +47,14 @@ function renameTail(draft: Draft, { boundary, anchor }: Compaction, summary: Nod
   const tail = find(segment?.tailUuid) ?? listed.at(-1) ?? (head && endBefore(session, boundary));
   // With the head lost, the tail starts at the line that named it, or else at its own turn's prompt.
   const first = head ?? session.nodes.find(({ line }) => line.parent && line.parent === segment?.headUuid);
-  const walked = tail ? walkTail(draft, tail, (node) => (first ? node.index <= first.index : node.line.isPrompt)) : [];
-  const inTail = walked.filter((node) => node.index >= (first?.index ?? 0));
+  const walked = tail ? walkTail(draft, boundary, tail, (node) => (first ? node === first : node.line.isPrompt)) : [];
+  const inTail = first && !walked.includes(first) ? walked.filter((node) => node.index > first.index) : walked;
   // A walk that passes the head has gone through a replay, which the head has to take the place of.
   const [start] = inTail;
   if (head && start && start !== head && !walked.includes(head)) draft.set(start.line, { parentUuid: head.line.uuid });
   // The list also holds parallel results, which no walk reaches.
   const kept = [...new Set([...(head ? [head] : []), ...inTail, ...listed])].sort(
-    (a, b) => Number(a === tail) - Number(b === tail) || a.index - b.index,
+    (a, b) => Number(a === tail) - Number(b === tail) || Number(b === head) - Number(a === head) || a.index - b.index,
   );
   const ids = kept.map(({ line }) => line.uuid ?? '');
   draft.update(boundary.line, (next) => setKept(next, (anchor ?? summary).line.uuid ?? '', ids));

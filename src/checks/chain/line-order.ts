@@ -10,13 +10,13 @@ import { BOTH_CLIENTS, type Check, error } from '../check.ts';
 const predecessorOf = ({ byUuid }: Session, line: Line) =>
   byUuid.get((line.isBoundary ? asString(line.peek().logicalParentUuid) : line.parent) ?? '');
 
-/** The lines with each link held back until its predecessor has come. Undefined where links form a loop. */
-function parentsFirst(session: Session): Line[] | undefined {
+/** The lines with each link from `from` on held back until its predecessor has come. Undefined where links form a loop. */
+function parentsFirst(session: Session, from: Node): Line[] | undefined {
   const ordered: Line[] = [];
   const placed = new Set<Node>();
   const waiting = new Map<Node, Line[]>();
   for (const line of session.lines) {
-    const predecessor = line.isLink ? predecessorOf(session, line) : undefined;
+    const predecessor = line.isLink && line.number >= from.line.number ? predecessorOf(session, line) : undefined;
     if (predecessor && !placed.has(predecessor)) {
       if (!waiting.get(predecessor)?.push(line)) waiting.set(predecessor, [line]);
       continue;
@@ -70,6 +70,15 @@ function endsEarly(session: Session): Node | undefined {
   return later?.find(({ line }) => !sent.has(line) && (line.isMessage || line.type === 'attachment'));
 }
 
+/** The earliest line above a misplaced one that stands before its own predecessor too. */
+function firstAhead(session: Session, misplaced: Node): Node {
+  const isAhead = (node: Node) => (predecessorOf(session, node.line)?.index ?? -1) > node.index;
+  return pathTo(misplaced).reduce(
+    (first, node) => (node.index < first.index && isAhead(node) ? node : first),
+    misplaced,
+  );
+}
+
 export const lineOrder: Check = {
   id: 'line-order',
   phase: 'chain',
@@ -81,7 +90,7 @@ export const lineOrder: Check = {
   *find(session) {
     const crossing = session.compaction && crossesBoundary(session);
     const misplaced = crossing ?? endsEarly(session);
-    const order = misplaced && parentsFirst(session);
+    const order = misplaced && parentsFirst(session, firstAhead(session, misplaced));
     if (!misplaced || !order) return;
     yield error(
       misplaced.line,

@@ -36,7 +36,7 @@ export const conflictCopy: Check = {
             session.lines.slice(session.lines.findLastIndex(({ isLink }) => isLink)).map(({ text }) => text),
           );
           const added = rest.filter((line) => line.type && (line.isLink || !own.has(line.text)));
-          draft.replace(last, [last, ...added.map((line) => Line.from(line.text, last.number, line.read()))]);
+          draft.replace(last, [last, ...added.map((line) => Line.restored(line.text, last.number, line.read()))]);
           for (const { parent } of added.filter(({ isLink, parent }) => isLink && session.byUuid.has(parent ?? '')))
             draft.release(sentBesides(session, pathTo(session.byUuid.get(parent ?? ''))), 'you had rewound past them');
           if (added.some(({ isBoundary }) => isBoundary))

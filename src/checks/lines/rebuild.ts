@@ -25,6 +25,7 @@ export class Rebuilder {
   readonly #byUuid = new Map<unknown, Line>();
   readonly #byParent = new Map<unknown, Line[]>();
   readonly #taken = new Set<unknown>();
+  #missing: string[] | undefined;
 
   constructor(
     readonly session: Session,
@@ -53,8 +54,7 @@ export class Rebuilder {
   /** The records for a piece and what was found of its rest: a link of the chain, and any words that are not in that. */
   recordsOf([first, ...rest]: readonly [Piece, ...Piece[]], around: Surroundings): JsonObject[] {
     const { before, after } = around;
-    const lost =
-      after?.parent && !this.#byUuid.has(after.parent) && !this.#taken.has(after.parent) ? after.parent : undefined;
+    const lost = this.#lostId([first, ...rest], after);
     const torn: Torn = first.kind === 'torn' ? first : wordsAsMessage(first.raw, lost ? before : undefined);
     const fields: JsonObject = Object.assign(
       {},
@@ -85,6 +85,16 @@ export class Rebuilder {
       { parentUuid: fields.parentUuid, ...envelope, ...own, ...stands, uuid: uuid ?? deriveUuid('torn', raw) },
       ...scrap,
     ];
+  }
+
+  /** The uuid of a record that has lost it: one that other lines name, and that starts as its own did or that the next line follows. */
+  #lostId(pieces: readonly Piece[], after: Line | undefined): string | undefined {
+    const isLost = (id: string | null | undefined): id is string =>
+      Boolean(id) && !this.#byUuid.has(id) && !this.#taken.has(id);
+    const start = /"uuid":"([\w-]{4,})$/.exec(pieces.at(-1)?.raw.slice(-60) ?? '')?.[1];
+    this.#missing ??= this.session.lines.flatMap(({ parent, references }) => [parent, ...references].filter(isLost));
+    const named = start && this.#missing.find((id) => id.startsWith(start));
+    return [named, after?.isBoundary ? asString(after.peek().logicalParentUuid) : after?.parent].find(isLost);
   }
 
   /** What makes the fields a message, a boundary or another link. */
@@ -168,4 +178,4 @@ export function groupsOf(pieces: readonly Piece[]): [Piece, ...Piece[]][] {
 }
 
 export const lineOf = (piece: Piece, number: number) =>
-  piece.kind === 'whole' ? Line.from(piece.text, number, piece.record) : undefined;
+  piece.kind === 'whole' ? Line.restored(piece.text, number, piece.record) : undefined;

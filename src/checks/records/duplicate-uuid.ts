@@ -149,9 +149,11 @@ export const duplicateUuid: Check = {
     const replays = copies.filter(([first]) => !carried.has(first?.uuid));
     const [first, ...later] = copies.find(([line]) => carried.has(line?.uuid)) ?? [];
     if (first) yield note(later.at(-1), `a copy of line ${session.numberOf(first)}, carried over a compaction`);
-    if (replays.length) return yield* replayProblems(session, links, replays);
+    if (replays.length) yield* replayProblems(session, links, replays);
 
-    for (const [line, earlier] of others) {
+    const copied = new Set(replays.flat());
+    // Of a line that was replayed too, it is not yet known which copy stays.
+    for (const [line, earlier] of others.filter(([line]) => !copied.has(line))) {
       const where = `line ${session.numberOf(earlier)}`;
       const isRevision =
         line.parent === earlier.parent &&

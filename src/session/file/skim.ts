@@ -4,7 +4,7 @@ import type { Range } from './source.ts';
 // A state machine over JSON's tokens, which looks at every byte at a tenth of the cost of parsing. It counts
 // brackets only up to DEPTHS and does not tell their kinds apart, so it shows damage and proves nothing.
 
-const DEPTHS = 4;
+const DEPTHS = 8;
 const LANE_BYTES = 64 * 1024;
 const LANES = 4;
 const NEWLINE = 0x0a;

@@ -46,6 +46,8 @@ export class Line implements Weight {
   original: Line = this;
   /** The form in which its content last changed: relinking alone leaves it. */
   wording: Line = this;
+  /** Brought back from broken lines or another file, just as the client wrote it. */
+  isRestored = false;
   flaws: number = Flaw.none;
   /** Empty for a blank or broken line. */
   type = '';
@@ -100,6 +102,10 @@ export class Line implements Weight {
   static from(text: string, number: number, record?: JsonObject): Line {
     const source = bufferSource(Buffer.from(`${text}\n`));
     return new Line({ source, start: 0, end: source.size - 1 }, number, record);
+  }
+
+  static restored(text: string, number: number, record: JsonObject): Line {
+    return Object.assign(Line.from(text, number, record), { isRestored: true });
   }
 
   /** What this line becomes. */

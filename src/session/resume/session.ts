@@ -62,8 +62,11 @@ export class Session {
     );
     this.pointer = last?.type === 'last-prompt' ? last : undefined;
     const written = lastWritten(this);
-    this.leaf = newestClientLeaf(this, written, this.pointer);
-    this.oldClientLeaf = oldestClientLeaf(this, written);
+    // The kept tail follows its anchor, also where nothing was said since.
+    const pastTail = (end: Node | undefined) =>
+      (end && end === this.compaction?.anchor && this.compaction.kept.at(-1)) || end;
+    this.leaf = pastTail(newestClientLeaf(this, written, this.pointer));
+    this.oldClientLeaf = pastTail(oldestClientLeaf(this, written));
     this.path = pathTo(this.leaf);
     const sent = sentAlong(this.path, nodes);
     for (const node of this.path) node.isOnPath = true;

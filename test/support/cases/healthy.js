@@ -27,5 +27,23 @@ export const HEALTHY = {
   },
   'retry-then-reply': (s) => [s.ask(), s.link({ type: 'system', subtype: 'api_error', error: {} }), s.reply()],
   'survived-an-error': (s) => [s.ask(), s.apiError('API Error: 400 Could not process image'), s.turn()],
+  'retried-reply': (s) => {
+    const { uuid } = s.ask();
+    s.unsent(() => s.reply());
+    s.tip = uuid;
+    s.reply();
+  },
+  'remark-beside-a-parallel-result': (s) => {
+    const { results, last } = s.parallelTurn();
+    s.lines.splice(s.lines.indexOf(results[1]), 0, {
+      ...results[0],
+      parentUuid: results[0].uuid,
+      uuid: s.newId(),
+      isMeta: true,
+      sourceToolAssistantUUID: undefined,
+      message: { role: 'user', content: 'Skill loaded.' },
+    });
+    s.tip = last.uuid;
+  },
   'no-slug': editing(turn, (lines) => lines.map((line) => delete line.slug)),
 };

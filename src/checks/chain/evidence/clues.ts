@@ -56,6 +56,13 @@ const isSameReply = (a: Node | undefined, b: Node | undefined) =>
 
 const isOpenCall = ({ message }: Candidate) => message?.line.blocks.some(isCall);
 
+/** One wrong time is no proof, so the line below the orphan, or else the order of the file, has to agree. */
+function isStampedAfter(candidate: Node, orphan: Node): boolean {
+  const [child] = orphan.children;
+  const { time } = candidate.line;
+  return time > orphan.line.time && (child ? time > child.line.time : candidate.index > orphan.index);
+}
+
 /** A field that names a line outweighs how the conversation runs, and that outweighs where and when it was written. */
 export const CLUES: readonly Clue[] = [
   { name: 'sourceToolAssistantUUID', weight: 40, holds: ({ source }, { node }) => source === node },
@@ -81,8 +88,11 @@ export const CLUES: readonly Clue[] = [
   { name: 'its loose end', weight: 4, holds: (_, { isLoose }) => isLoose },
   { name: 'time', weight: 3, holds: ({ latest }, { node }) => latest === node },
   { name: 'file order', weight: 3, holds: ({ previous }, { node }) => previous === node },
-  { weight: -5, holds: (orphan, { node }) => node.line.time > orphan.node.line.time },
-  { weight: -30, holds: ({ boundary }, { node }) => boundary && node.index < boundary.index && node.line.time < boundary.line.time },
+  { weight: -5, holds: (orphan, { node }) => isStampedAfter(node, orphan.node) },
+  {
+    weight: -30,
+    holds: ({ boundary }, { node }) => boundary && node.index < boundary.index && node.line.time < boundary.line.time,
+  },
   // A new reply answers the user or a tool, and a call is followed by its result.
   {
     weight: -8,

@@ -78,7 +78,9 @@ export class Scales {
     const isPrompt = orphan.first?.line.isTyped === true;
     const mayFollowRewind = isPrompt && !isBound;
     const mayBeShorter = isPrompt && candidate.fit !== 'exact' && candidate.fit !== 'unknown';
-    const fork = mayBeShorter ? this.#rewindPoint(candidate.node, after, candidate.fit === 'short', !isBound) : undefined;
+    const fork = mayBeShorter
+      ? this.#rewindPoint(candidate.node, after, candidate.fit === 'short', !isBound)
+      : undefined;
     if (fork) return { parent: fork, evidence: ['usage'], isOpen: false };
     const isShown = candidate.fit === 'exact' || candidate.fit === 'fits';
     return {

@@ -55,6 +55,7 @@ export function readLeniently(text: string): Reading {
   const isStrict = extentOf(text, 0).end === text.length;
   const parts: string[] = [];
   const keys: string[] = [];
+  const fields = new Set<string>();
   let closers = '';
   let expect: 'value' | 'key' | 'colon' | 'comma' = 'value';
   let safe = { parts: 0, closers };
@@ -65,7 +66,9 @@ export function readLeniently(text: string): Reading {
     let [token, next] = [mark ?? '', TOKEN.lastIndex];
     if (mark === '"' && (expect === 'key' || expect === 'value')) {
       const string = readString(text, next, !isStrict && expect === 'value' && closers[0] === '}');
-      if (!string.isClosed && expect === 'key') break;
+      // A field that comes again belongs to the next record.
+      const isRepeated = expect === 'key' && closers.length === 1 && fields.size === fields.add(string.json).size;
+      if (isRepeated || (!string.isClosed && expect === 'key')) break;
       if (!string.isClosed)
         return {
           json: parts.join('') + string.json + closers,

@@ -48,8 +48,10 @@ function slotsOf(text: string): Slot[] {
     const { end, open } = extentOf(text, index);
     for (const at of open) doomed.add(at);
     if (open.length) continue;
-    opening.lastIndex = end;
     const raw = text.slice(index, end);
+    // Written into an empty list, another record and its line end still make valid JSON.
+    if (raw.includes('}\n') && raw.includes('[{"parentUuid"')) continue;
+    opening.lastIndex = end;
     const isValue = text.endsWith('":', index) && /[,}]/.test(text.charAt(end)) && !raw.startsWith('{"parentUuid"');
     const piece = isValue ? undefined : wholePiece(raw.includes('\n') ? readLeniently(raw).json : raw, raw);
     if (!piece) continue;
@@ -83,7 +85,7 @@ function rejoin(start: Slot, later: readonly Slot[]): void {
     }
     const lineEnd = slot.text.indexOf('\n');
     const [mixed, rest] = lineEnd < 0 ? [slot.text, ''] : [slot.text.slice(0, lineEnd), slot.text.slice(lineEnd + 1)];
-    const second = rest.trim() ? rest : next && !startsRecord(next.text) ? next.text : undefined;
+    const second = rest.trim() ? rest : next && !next.text.startsWith('{"parentUuid"') ? next.text : undefined;
     const pair = !at && startsRecord(mixed) && second ? untangled(start.text, mixed, second) : undefined;
     if (pair) {
       [start.pieces, slot.pieces] = [[pair[0]], [pair[1]]];
@@ -114,13 +116,12 @@ export function salvage(stretches: readonly Buffer[]): Piece[][] {
   const fragments = byStretch.flat().filter((slot) => !slot.pieces);
   for (const [at, slot] of fragments.entries()) {
     if (slot.pieces || !startsRecord(slot.text)) continue;
-    const piece = restored(slot.text);
+    rejoin(
+      slot,
+      fragments.slice(at + 1, at + 1 + REACH).filter(({ pieces }) => !pieces),
+    );
+    const piece = slot.pieces ? undefined : restored(slot.text);
     if (piece) slot.pieces = [piece];
-    else
-      rejoin(
-        slot,
-        fragments.slice(at + 1, at + 1 + REACH).filter(({ pieces }) => !pieces),
-      );
   }
   const readAlone = (line: string) => {
     const piece = restored(startsRecord(line) ? line : line.replace(/^[^"]?(?="(parentUuid|type)":)/, '{'));
