@@ -65,8 +65,29 @@ export interface Change {
 /** What a resume sends. */
 export interface Measure {
   messages: number;
-  /** A high estimate. */
+  /** An estimate. */
   tokens: number;
+}
+
+/** `notes`: the client's reminders, the output of commands, and what `trim` says of its work. */
+export type ContextKind = 'prompts' | 'replies' | 'toolCalls' | 'toolOutput' | 'thinking' | 'media' | 'notes';
+
+export interface ContextItem {
+  line: number;
+  kind: ContextKind;
+  tokens: number;
+  /** The tool and what it worked on, or the first words. */
+  about?: string | undefined;
+}
+
+/** What fills the context of a resume, in estimated tokens. The system prompt and the tools are not in it. */
+export interface Context {
+  tokens: number;
+  /** `recorded`: the estimate from the text is corrected by the API's counts in this session. */
+  basis: 'recorded' | 'text';
+  kinds: Record<ContextKind, number>;
+  /** The ten largest blocks, largest first. */
+  largest: ContextItem[];
 }
 
 export interface RepairResult extends Diagnosis {
@@ -176,7 +197,7 @@ export interface Conversion {
   leftOut: LeftOut[];
   /** The branches that were not taken, newest first. */
   branches: { id: string; messages: number; lastPrompt: string }[];
-  /** High estimates: of the whole chat, and of what a resume sends. */
+  /** Estimates: of the whole chat, and of what a resume sends. */
   tokens: { chat: number; sent: number };
   /** The Markdown transcript, where the chat had to be shortened to fit. */
   transcript?: string | undefined;

@@ -1,3 +1,4 @@
+import { densityOf } from '../session/context/models.ts';
 import { asArray, asObject, isObject, type JsonObject } from '../session/json.ts';
 import type { Line } from '../session/record/line.ts';
 import { messageOf } from '../session/record/record.ts';
@@ -18,9 +19,11 @@ export function lastMetered({ sent, compaction }: Session): Line | undefined {
   return compaction?.kept.some((node) => node.line === line) ? undefined : line;
 }
 
-/** The estimate of the conversation up to and including a sent line. */
-export const tokensThrough = ({ sent }: Session, line: Line) =>
-  sumTokens(sent.slice(0, sent.findLastIndex((other) => other.original === line.original) + 1));
+/** The conversation up to and including a sent line, estimated from its text alone: here the recorded counts are in doubt. */
+export function tokensThrough({ sent }: Session, line: Line): number {
+  const end = sent.findLastIndex((other) => other.original === line.original) + 1;
+  return Math.round(sumTokens(sent.slice(0, end)) * densityOf(line.model));
+}
 
 const figure = (usage: JsonObject, key: string) => (typeof usage[key] === 'number' ? usage[key] : 0);
 const totalOf = (usage: JsonObject) =>

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import type { RepairResult } from '../api.ts';
 import type { Revision } from '../engine/revise.ts';
+import { tokensOf } from '../session/context/size.ts';
 import { serialize, toBuffer } from '../session/file/serialize.ts';
 import { type Line, sumBytes } from '../session/record/line.ts';
-import { sumTokens } from '../session/resume/sent.ts';
 import type { Session } from '../session/resume/session.ts';
 import { count } from '../session/text/words.ts';
 import { type Chunks, writeCopy } from '../store/atomic.ts';
@@ -27,7 +27,7 @@ export interface WriteOptions extends InputOptions {
   delivery?: Delivery | undefined;
 }
 
-const measure = (session: Session) => ({ messages: session.resumedMessages, tokens: sumTokens(session.resumed) });
+const measure = (session: Session) => ({ messages: session.resumedMessages, tokens: tokensOf(session) });
 
 /** Line numbers in the file as it is after the write. */
 function renumbering(session: Session) {

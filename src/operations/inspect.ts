@@ -1,14 +1,11 @@
-import type { Diagnosis } from '../api.ts';
+import type { Context, Diagnosis } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
 import { otherBranches } from '../engine/branches.ts';
 import { examine } from '../engine/revise.ts';
-import { isThinking } from '../session/record/api-blocks.ts';
-import type { Block } from '../session/record/block.ts';
+import { contextOf } from '../session/context/breakdown.ts';
 import type { Session } from '../session/resume/session.ts';
 import { diagnosisOf } from './diagnose.ts';
 import { type InputOptions, withSession } from './input.ts';
-
-export type Share = 'prompts' | 'replies' | 'tools' | 'thinking' | 'images';
 
 /** The live chain, with places along it from 0 to 1. */
 export interface Shape {
@@ -23,24 +20,7 @@ export interface Shape {
 
 export interface Inspection extends Diagnosis {
   shape: Shape;
-  /** Estimated tokens. */
-  context: Record<Share, number>;
-}
-
-function shareOf(block: Block): Share {
-  if (block.media) return 'images';
-  if (isThinking(block)) return 'thinking';
-  if (block.owner || block.type.includes('tool')) return 'tools';
-  return block.line.isReply ? 'replies' : 'prompts';
-}
-
-function contextOf({ blocks, sent }: Session): Record<Share, number> {
-  const context = { prompts: 0, replies: 0, tools: 0, thinking: 0, images: 0 };
-  for (const block of blocks)
-    context[shareOf(block)] += block.tokens - block.items.reduce((sum, item) => sum + item.tokens, 0);
-  // Reminders and other attachments reach the model on the user's side.
-  for (const line of sent) if (!line.blocks.length) context.prompts += line.tokens;
-  return context;
+  context: Context;
 }
 
 function shapeOf(session: Session, revised: Session): Shape {
@@ -67,6 +47,6 @@ export const inspect = (file: string, options: InputOptions): Promise<Inspection
     return {
       ...diagnosisOf(loaded, examined),
       shape: shapeOf(loaded.session, examined.session),
-      context: contextOf(examined.session),
+      context: contextOf(loaded.session),
     };
   });

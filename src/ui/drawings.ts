@@ -1,18 +1,10 @@
 import chalk from 'chalk';
-import type { Inspection, Share } from '../operations/inspect.ts';
+import type { Inspection } from '../operations/inspect.ts';
+import { contextStrip } from '../report/context.ts';
 import { count, number } from '../session/text/words.ts';
 
 const LABEL_WIDTH = 9;
 const label = (text: string) => chalk.dim(text.padEnd(LABEL_WIDTH));
-
-/** Each has its own texture too, so that the bar reads without colour. */
-const SHARES: readonly [Share, string, string][] = [
-  ['prompts', 'prompts', chalk.cyan('█')],
-  ['replies', 'replies', chalk.green('▓')],
-  ['tools', 'tool output', chalk.yellow('▒')],
-  ['thinking', 'thinking', chalk.magenta('░')],
-  ['images', 'images', chalk.blue('▞')],
-];
 
 /** The chain from left to right: compactions, the part that is forgotten, breaks, forks, and the leaf. */
 export function chainDrawing({ shape, messages }: Inspection, width: number): string[] {
@@ -41,16 +33,5 @@ export function chainDrawing({ shape, messages }: Inspection, width: number): st
 }
 
 export function contextDrawing({ context }: Inspection, width: number): string[] {
-  const total = SHARES.reduce((sum, [share]) => sum + context[share], 0);
-  const caption = ` ~${number(total)} tokens`;
-  const length = Math.max(4, width - LABEL_WIDTH - caption.length - 1);
-  let [sum, bar] = [0, ''];
-  const legend: string[] = [];
-  for (const [share, name, texture] of SHARES.filter(([key]) => context[key])) {
-    const start = Math.round((sum / total) * length);
-    sum += context[share];
-    bar += texture.repeat(Math.round((sum / total) * length) - start);
-    legend.push(`${texture} ${name} ${Math.round((context[share] / total) * 100)}%`);
-  }
-  return [label('Context') + bar + caption, label('') + legend.join('  ')];
+  return contextStrip(context, width - LABEL_WIDTH).map((row, at) => label(at ? '' : 'Context') + row);
 }

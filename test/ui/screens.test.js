@@ -44,7 +44,7 @@ test('finds a broken session by its title, previews the repair, applies it, and 
   for (let at = 0; at < 300; at++) install(session(at, (other) => other.turn()));
   const { press, frame } = doctor();
   await press('timer', /301 sessions {2}1 to look at\n[\s\S]*❯ ✗ Broken timer/);
-  await press(ENTER, /2 of 8 messages sent +✗ 1 break[\s\S]*tool output \d+%[\s\S]*parent-chain +line 9/);
+  await press(ENTER, /2 of 8 messages sent +✗ 1 break[\s\S]*replies \d+%[\s\S]*parent-chain +line 9/);
   await press('f', /preview[\s\S]*link it to line 8/);
   expect(read(file)).toBe(String(s.bytes));
   await press(ENTER, /will resume whole/);

@@ -1,5 +1,7 @@
 import { believedUsage, lastMetered, loweringUsage, tokensThrough } from '../../engine/usage.ts';
 import { standingErrors } from '../../session/api-error/api-error.ts';
+import { densityOf } from '../../session/context/models.ts';
+import { tokensOf } from '../../session/context/size.ts';
 import { CLIENT } from '../../session/limits.ts';
 import type { Session } from '../../session/resume/session.ts';
 import { number } from '../../session/text/words.ts';
@@ -7,14 +9,15 @@ import { BOTH_CLIENTS, type Check, error } from '../check.ts';
 import { answering } from '../unexplained.ts';
 
 /** Far more than the content can explain, even with a great many tools loaded. */
-const isInflated = (usage: number, tokens: number) =>
-  usage >= CLIENT.autoCompactTokens && usage > tokens * 1.5 + 100_000;
+const isInflated = (usage: number, tokens: number) => usage > tokens * 2 + 100_000;
 
 /** The line whose usage makes the client think that the context is full, with its correction. */
 export function staleUsageOf(session: Session) {
   const line = lastMetered(session);
   const usage = line ? believedUsage(line) : 0;
-  const repair = line && isInflated(usage, session.tokens) && loweringUsage(line, tokensThrough(session, line));
+  if (!line || usage < CLIENT.autoCompactTokens) return undefined;
+  const repair =
+    isInflated(usage, session.tokens * densityOf(line.model)) && loweringUsage(line, tokensThrough(session, line));
   return repair ? { line, usage, repair } : undefined;
 }
 
@@ -34,7 +37,7 @@ export const staleUsage: Check = {
     const refusals = standingErrors(session, 'context').filter(({ limits }) => !limits.tokens);
     yield error(
       stale.line,
-      `usage says ${number(stale.usage)} tokens, but about ${number(session.tokens)} are sent; the client would compact or refuse`,
+      `usage says ${number(stale.usage)} tokens, but about ${number(tokensOf(session, session.sent))} are sent; the client would compact or refuse`,
       answering(refusals, stale.repair),
     );
   },

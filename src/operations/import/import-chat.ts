@@ -5,6 +5,7 @@ import { wordsOf } from '../../convert/chat/content.ts';
 import type { RawChat } from '../../convert/input/raw-chat.ts';
 import { type Archived, archiveFiles } from '../../convert/output/archive.ts';
 import { prepare } from '../../convert/output/build.ts';
+import { tokensOf } from '../../session/context/size.ts';
 import { toBuffer } from '../../session/file/serialize.ts';
 import { transcriptOf } from '../../session/text/markdown.ts';
 import { preview } from '../../session/text/words.ts';
@@ -51,7 +52,7 @@ export async function importChat(raw: RawChat, to: Destination, inMemory = false
       messages,
       lastPrompt: preview(lastPrompt ? wordsOf(lastPrompt) : ''),
     })),
-    tokens: { chat: history.tokens, sent: session.tokens },
+    tokens: { chat: tokensOf(history), sent: tokensOf(session) },
     transcript: placed.isTrimmed ? slot.transcript : undefined,
     archive: options.archive && !options.dryRun ? await writeArchive(options.archive, chat.id, archived) : undefined,
     remarks: [

@@ -2,7 +2,15 @@ import { asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { isMedia, PERMITTED_KEYS } from './api-blocks.ts';
 import type { Line } from './line.ts';
 import { base64Length, decodeBase64, inspectMedia, type Media } from './media.ts';
-import { BLOCK_TOKENS, type Weight, weigh } from './tokens.ts';
+import {
+  BLOCK_TOKENS,
+  CALL_TOKENS,
+  RESULT_TOKENS,
+  signatureTokens,
+  TOOL_DEFINITION_TOKENS,
+  type Weight,
+  weigh,
+} from './tokens.ts';
 
 const NONE: readonly never[] = [];
 /** V8 copies a slice this short, where a longer one would keep the whole text alive. */
@@ -53,6 +61,7 @@ export class Block implements Weight {
     else if (this.type.endsWith('tool_result')) this.#readResult(value);
     else if (isMedia(this)) this.#readMedia(value);
     else weigh(value, this);
+    if (this.type === 'tool_reference') this.tokens += TOOL_DEFINITION_TOKENS;
   }
 
   #readText({ text, citations }: JsonObject) {
@@ -72,8 +81,7 @@ export class Block implements Weight {
     this.blank = !signatureLength;
     this.malformed = typeof text !== 'string';
     weigh(text, this);
-    // Where the text is left out, the signature carries it in encrypted form.
-    this.tokens = Math.max(this.tokens, signatureLength >> 2);
+    this.tokens = Math.max(this.tokens, signatureTokens(signatureLength));
     this.length += signatureLength;
   }
 
@@ -82,7 +90,7 @@ export class Block implements Weight {
     this.id = asString(id);
     this.name = asString(name);
     this.malformed = !isObject(input);
-    this.tokens += 30;
+    this.tokens += CALL_TOKENS;
     weigh(name, this);
     weigh(input, this);
   }
@@ -91,7 +99,7 @@ export class Block implements Weight {
     this.id = asString(tool_use_id);
     if (status !== undefined && status !== null) this.status = asString(status) ?? '';
     this.isError = is_error === true || status === 'failed';
-    this.tokens += 20;
+    this.tokens += RESULT_TOKENS;
     if (this.type === 'tool_result' && Array.isArray(content) && !this.owner) {
       this.items = content.map((item, index) => new Block(item, this.line, index, this));
       this.blank = !content.length;

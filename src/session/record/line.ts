@@ -6,7 +6,8 @@ import { attachedBlock } from './attached-file.ts';
 import { addWeight, Block } from './block.ts';
 import { contentOf, ORIGIN_KEY, SYNTHETIC_MODEL, TITLE_FIELDS, textOf, typedPrompt } from './record.ts';
 import { eachReference } from './references.ts';
-import { type Weight, weigh } from './tokens.ts';
+import { ATTACHMENT_TOKENS, type Weight, weigh } from './tokens.ts';
+import { copiedFrom } from './trim-mark.ts';
 
 /** A line's bytes, without their line end; or a new record, which is serialised only when it is written. */
 export type Body = Range | { record: JsonObject };
@@ -69,10 +70,14 @@ export class Line implements Weight {
   hasResult = false;
   /** Carries cdce's mark of origin. */
   isMarked = false;
+  /** For a line that `trim` wrote, the uuid of the line that it repeats or stands for. */
+  copyOf: string | undefined;
   messageId: string | undefined;
   model: string | undefined;
   /** The context size that the client believes, from this reply's `usage`. */
   usage = 0;
+  /** The part of `usage` that is the reply itself. */
+  outputTokens = 0;
   /** The text of an API error that the client recorded as a reply. It is never sent. */
   apiError: string | undefined;
   /** The start of what the user typed here. */
@@ -182,6 +187,7 @@ export class Line implements Weight {
     this.isMessage = type === 'user' || type === 'assistant';
     this.isSidechain = record.isSidechain === true;
     this.isMarked = record[ORIGIN_KEY] !== undefined;
+    this.copyOf = copiedFrom(record);
     if (type !== 'assistant') eachReference(record, (id) => this.#refer(id));
 
     if (this.isMessage) this.#describeMessage(record);
@@ -226,11 +232,12 @@ export class Line implements Weight {
     const usage = asObject(message.usage);
     if (typeof usage?.input_tokens !== 'number') this.shapeFault = 'usage';
     if (!usage) return;
+    this.outputTokens = tokenCount(usage.output_tokens);
     this.usage =
       tokenCount(usage.input_tokens) +
       tokenCount(usage.cache_creation_input_tokens) +
       tokenCount(usage.cache_read_input_tokens) +
-      tokenCount(usage.output_tokens);
+      this.outputTokens;
   }
 
   #describeSystem(record: JsonObject) {
@@ -244,8 +251,8 @@ export class Line implements Weight {
     this.subtype = asString(attachment?.type);
     if (!attachment) this.shapeFault = 'no-attachment';
     else if (this.subtype === 'queued_command' || attachedBlock(record)) this.#describeContent(record);
-    // A copy of the system prompt, which is not sent as a message.
-    else if (this.subtype !== 'prompt_snapshot') weigh(attachment, this);
+    else if (ATTACHMENT_TOKENS.has(this.subtype)) this.tokens = ATTACHMENT_TOKENS.get(this.subtype) ?? 0;
+    else weigh(attachment, this);
   }
 }
 

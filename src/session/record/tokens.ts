@@ -1,29 +1,68 @@
 import { tooDeep } from '../file/nesting.ts';
 import { INPUT } from '../limits.ts';
 
-/** Tokens for each ASCII character, rounded up from how prose, code and encoded data tend to split. */
-const ASCII_WEIGHTS = Float64Array.from({ length: 128 }, (_, code) => {
-  const character = String.fromCharCode(code);
-  if (/[a-z ]/.test(character)) return 1 / 3;
-  return /[A-Z0-9]/.test(character) ? 0.9 : 0.6;
-});
+// The weights are fitted to the API's own counts: docs/trimming.md has the method and the error.
 
-/** A high estimate. Long texts are sampled, at prime strides that columns and indents do not share. */
+/** A character costs one weight where it opens a run of its kind, and another where it goes on with one. */
+const KINDS = [
+  { pattern: /[a-z]/, opens: 0.78, goesOn: 0.09, after: /[A-Za-z]/ },
+  { pattern: /[A-Z]/, opens: 0.9, goesOn: 0.47 },
+  { pattern: /\d/, opens: 1.08, goesOn: 0.54 },
+  { pattern: / /, opens: 0, goesOn: 0.05 },
+  { pattern: /[\t\r\n]/, opens: 1.15, goesOn: 1.15 },
+  { pattern: /[^\sA-Za-z\d]|[\v\f]/, opens: 1.08, goesOn: 0.24 },
+];
+const KIND_OF = Uint8Array.from({ length: 128 }, (_, code) =>
+  KINDS.findIndex(({ pattern }) => pattern.test(String.fromCharCode(code))),
+);
+/** By the kind of the character before, then by its own. */
+const PAIR_WEIGHTS = Float64Array.from(
+  [...'aA0 \n.'].flatMap((before) =>
+    KINDS.map(({ pattern, opens, goesOn, after = pattern }) => (after.test(before) ? goesOn : opens)),
+  ),
+);
+const SPACE = 0x20;
+/** Where the scripts of East Asia begin. */
+const FIRST_DENSE = 0x2e80;
+
+/** For the tokenizer of models up to 4.6. Long texts are sampled, at prime strides that columns and indents do not share. */
 export function textTokens(text: string): number {
   const { length } = text;
   const stride = length < 32 ? 1 : length < 512 ? 7 : length < 4096 ? 31 : 101;
   let sum = 0;
   let samples = 0;
-  for (let at = 0; at < length; at += stride, samples++) {
+  for (let at = stride >> 1; at < length; at += stride, samples++) {
     const code = text.charCodeAt(at);
-    sum += code < 0x80 ? (ASCII_WEIGHTS[code] as number) : code < 0x800 ? 1 : 1.5;
+    if (code < 0x80) {
+      const before = at ? text.charCodeAt(at - 1) : SPACE;
+      const row = (KIND_OF[before < 0x80 ? before : SPACE] as number) * KINDS.length;
+      sum += PAIR_WEIGHTS[row + (KIND_OF[code] as number)] as number;
+    } else sum += code < FIRST_DENSE ? 0.9 : 1.2;
   }
-  return samples && Math.ceil((sum / samples) * length);
+  // No token is that long, even in one endless word.
+  return samples && Math.ceil(Math.max(sum / samples, 1 / 8) * length);
 }
 
 export const imageTokens = (width: number, height: number) => Math.min(Math.ceil((width * height) / 750), 4800);
 export const PDF_PAGE_TOKENS = 3000;
-export const BLOCK_TOKENS = 4;
+export const BLOCK_TOKENS = 2;
+/** What the API wraps around a call and a result, with the reminders that tend to come along. */
+export const CALL_TOKENS = 50;
+export const RESULT_TOKENS = 40;
+/** A reference to a tool brings in its whole definition. */
+export const TOOL_DEFINITION_TOKENS = 750;
+/** A signature holds its thinking in encrypted form, inside an envelope of some 300 characters. */
+export const signatureTokens = (length: number) => Math.floor((length - 300) * 0.3);
+const KEY_TOKENS = 5;
+
+/** The attachments that are not sent as they are stored, with what is sent for them. */
+export const ATTACHMENT_TOKENS: ReadonlyMap<string | undefined, number> = new Map([
+  // A copy of the system prompt.
+  ['prompt_snapshot', 0],
+  ['hook_success', 0],
+  ['hook_non_blocking_error', 0],
+  ['task_reminder', 230],
+]);
 
 export interface Weight {
   tokens: number;
@@ -44,7 +83,7 @@ export function weigh(value: unknown, total: Weight, depth = 0): void {
   else if (Array.isArray(value)) for (const item of value) weigh(item, total, depth + 1);
   else {
     for (const key in value) {
-      total.tokens += 3 + (key.length >> 1);
+      total.tokens += KEY_TOKENS + (key.length >> 4);
       if (!key.isWellFormed()) total.illFormed = true;
       weigh((value as Record<string, unknown>)[key], total, depth + 1);
     }

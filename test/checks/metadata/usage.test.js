@@ -36,7 +36,7 @@ test("the newest client goes by a reply's last iteration, so that is lowered too
 
 test('so is usage that counts removed content', async () => {
   const s = session('shrunk', (s) => {
-    const blocks = [thought({ thinking: 'word '.repeat(30_000) }), text(s.tag())];
+    const blocks = [thought({ thinking: 'word '.repeat(48_000) }), text(s.tag())];
     [s.ask(), s.reply(blocks, { usage: usage(20_000) }), s.ask(), s.reply(undefined, { usage: usage(70_000) })];
     [s.ask(), s.reply(undefined, { usage: usage(70_100) })];
   });

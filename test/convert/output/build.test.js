@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { diagnose } from '../../../src/index.ts';
-import { textTokens } from '../../../src/session/record/tokens.ts';
 import { chatOf, longChat } from '../../support/chat-builder.js';
 import { read, sentContent, sentTags } from '../../support/harness.js';
 import { fromDisk, inMemory } from '../../support/imports.js';
@@ -34,10 +33,5 @@ describe('a chat past the budget', () => {
     const { output, tokens } = await inMemory(chatOf('steps', ['Dig.', blocks]));
     expect(JSON.stringify(sentContent(output).at(-1))).toMatch(/step 0 .*left out.*step 2999 /);
     expect(tokens.sent).toBeLessThan(150_000);
-  });
-
-  test('the estimate errs high', () => {
-    expect(textTokens('the quick brown fox '.repeat(500))).toBeGreaterThan(10_000 / 3.5);
-    expect(textTokens('庭'.repeat(10_000))).toBe(15_000);
   });
 });

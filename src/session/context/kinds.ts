@@ -1,0 +1,57 @@
+import type { ContextKind } from '../../api.ts';
+import { asObject, asString, type JsonObject } from '../json.ts';
+import { isMedia, isThinking } from '../record/api-blocks.ts';
+import type { Block } from '../record/block.ts';
+import { contentOf } from '../record/record.ts';
+import { STUB_OPENING } from '../record/trim-mark.ts';
+import { preview } from '../text/words.ts';
+
+/** How an import opens the text that it makes of other blocks. */
+const FLATTENED: readonly [string, ContextKind][] = [
+  ['[Tool call: ', 'toolCalls'],
+  ['[Tool result', 'toolOutput'],
+  ['[Tool error', 'toolOutput'],
+  ['<thinking>\n', 'thinking'],
+];
+
+/** `prompts` and `replies` are what was said. A block of an unknown type counts as that, so that it is kept. */
+export function kindOf(block: Block): ContextKind {
+  const { line, type, lead } = block;
+  if (isMedia(block)) return 'media';
+  if (isThinking(block)) return 'thinking';
+  if (block.owner || type.endsWith('tool_result')) return 'toolOutput';
+  if (type.endsWith('tool_use')) return 'toolCalls';
+  if (line.copyOf && lead.startsWith(STUB_OPENING)) return 'notes';
+  if (line.type === 'assistant')
+    return (line.isMarked && FLATTENED.find(([opening]) => lead.startsWith(opening))?.[1]) || 'replies';
+  return line.type === 'attachment' || line.isTyped || line.isSummary ? 'prompts' : 'notes';
+}
+
+export const blockValue = ({ line, index }: Block): JsonObject => asObject(contentOf(line.peek())[index]) ?? {};
+
+/** The inputs that say what a call worked on, best first. */
+const SUBJECT_KEYS = [
+  'file_path',
+  'notebook_path',
+  'command',
+  'pattern',
+  'url',
+  'query',
+  'description',
+  'title',
+  'path',
+];
+
+/** A call's tool, and what it worked on. The call may be one that an import made text of. */
+export function describeCall(call: JsonObject): { tool: string; subject: string } {
+  const text = asString(call.text);
+  if (text !== undefined) {
+    const [, tool = '', subject = ''] = /^\[Tool call: (.*)\](?:\n([\s\S]{0,400}))?/.exec(text) ?? [];
+    return { tool: preview(tool), subject: preview(subject, 80) };
+  }
+  const input = asObject(call.input) ?? {};
+  const subject = SUBJECT_KEYS.map((key) => asString(input[key])).find(Boolean) ?? '';
+  // The end of a path says more than its start.
+  const isLongPath = subject === input.file_path && subject.length > 80;
+  return { tool: preview(String(call.name)), subject: preview(isLongPath ? `…${subject.slice(-79)}` : subject, 80) };
+}
