@@ -139,6 +139,16 @@ export interface Undone {
   files: string[];
 }
 
+export interface ShowOptions {
+  /** Default: text. */
+  format?: 'text' | 'markdown' | 'html' | 'json' | undefined;
+  /** Unfold tool calls, their output and the client's notes. */
+  tools?: boolean | undefined;
+  /** Unfold the branches that were rewound. */
+  branches?: boolean | undefined;
+  configDir?: string | undefined;
+}
+
 export interface ConvertOptions {
   /** The project that the session belongs to. Default: the current folder. */
   cwd?: string | undefined;

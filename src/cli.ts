@@ -48,6 +48,12 @@ async function main(words: string[]): Promise<ExitStatus> {
       running(() => import('./commands/fix.ts')),
     )
     .command(
+      'show [target]',
+      'Read a session, or export it',
+      builders.show,
+      running(() => import('./commands/show.ts')),
+    )
+    .command(
       'strip-thinking [targets..]',
       'Remove flattened and signed thinking',
       builders.stripThinking,

@@ -86,6 +86,23 @@ export const builders = {
         ['$0 fix 4f2a9c1e --drop-media 12', 'Take out the image on line 12'],
         ['$0 fix --all --dry-run', 'See what needs repair anywhere'],
       ]),
+  show: (cli: Argv) =>
+    word(cli, 'target')
+      .demandOption('target')
+      .options({
+        format: {
+          choices: ['text', 'markdown', 'html', 'json'] as const,
+          describe: 'Default: by the ending of --out, else text',
+        },
+        tools: flag("Unfold tool calls, their output and the client's notes"),
+        branches: flag('Unfold the branches that were rewound'),
+        out: value('Write to this file'),
+        json,
+      })
+      .example([
+        ['$0 show 4f2a9c1e | less', 'Read a session'],
+        ['$0 show 4f2a9c1e --out chat.html', 'Export it as one page'],
+      ]),
   stripThinking: (cli: Argv) =>
     targets(cli)
       .options({

@@ -41,3 +41,9 @@ export function age(time: number): string {
 
 /** The last part of a project's path, from any system. */
 export const projectName = (cwd: string | undefined) => cwd?.split(/[\\/]/).findLast(Boolean) ?? '';
+
+/** To the minute, on the user's clock; empty for a time that is not known. */
+export function localTime(time: number): string {
+  const shifted = new Date(time - new Date(time).getTimezoneOffset() * 60_000);
+  return Number.isNaN(shifted.getTime()) ? '' : shifted.toISOString().slice(0, 16).replace('T', ' ');
+}

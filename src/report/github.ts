@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Diagnosis } from '../api.ts';
-import { ACTIVE, inert } from './inert.ts';
+import { ACTIVE } from '../session/text/controls.ts';
+import { inert } from './inert.ts';
 
 const LEVELS = { error: 'error', warning: 'warning', note: 'notice' };
 

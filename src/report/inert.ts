@@ -1,12 +1,16 @@
-/** Control characters, line separators, and the marks that reorder text. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what has to be found
-export const ACTIVE = /[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+import { ACTIVE, withoutControls } from '../session/text/controls.ts';
 
 /** Text from a session or a file name, made safe to print: it cannot steer a terminal, or pass for a CI command. */
 export const inert = (text: string) =>
   text
     .replace(ACTIVE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'))
     .replace(/::(?=[\w-]+(::| \S+=))|^(\s*)::/g, (mark) => mark.replace('::', ': :'))
+    .replaceAll('##[', '## [');
+
+/** The same for a passage, which keeps its lines, and names such as `std::io::Result`. */
+export const inertPassage = (text: string) =>
+  withoutControls(text)
+    .replace(/^([^\S\n]*):(?=:[\w-]+( .*)?::)/gm, '$1: ')
     .replaceAll('##[', '## [');
 
 const hexBytes = (text: string) =>

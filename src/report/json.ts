@@ -1,8 +1,8 @@
 import stringify from 'fast-json-stable-stringify';
 import type { Diagnosis } from '../api.ts';
 import { Refusal } from '../session/refusal.ts';
+import { ACTIVE } from '../session/text/controls.ts';
 import { describeFailure } from '../store/failure.ts';
-import { ACTIVE } from './inert.ts';
 
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 

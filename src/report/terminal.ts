@@ -10,6 +10,11 @@ export function print(lines: readonly string[]): void {
   if (lines.length) process.stdout.write(`${lines.join('\n')}\n`);
 }
 
+/** Writes no faster than the reader reads, and stops when it has left. */
+export async function pour(chunks: Iterable<Uint8Array>): Promise<void> {
+  for (const chunk of chunks) if (await new Promise((done) => process.stdout.write(chunk, done))) return;
+}
+
 export function tell(...lines: string[]): void {
   process.stderr.write(`${lines.join('\n')}\n`);
 }

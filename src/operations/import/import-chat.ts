@@ -7,8 +7,9 @@ import { type Archived, archiveFiles } from '../../convert/output/archive.ts';
 import { prepare } from '../../convert/output/build.ts';
 import { tokensOf } from '../../session/context/size.ts';
 import { toBuffer } from '../../session/file/serialize.ts';
-import { transcriptOf } from '../../session/text/markdown.ts';
 import { preview } from '../../session/text/words.ts';
+import { markdownOf } from '../../session/transcript/markdown.ts';
+import { transcriptOf } from '../../session/transcript/transcript.ts';
 import { ifExists } from '../../store/failure.ts';
 import { writeInside } from '../../store/inside.ts';
 import type { Destination } from './destination.ts';
@@ -63,7 +64,9 @@ export async function importChat(raw: RawChat, to: Destination, inMemory = false
     ],
     ...(inMemory && {
       output: toBuffer(session),
-      ...(placed.isTrimmed && { transcriptText: [...transcriptOf(slot.title, history.lines)].join('') }),
+      ...(placed.isTrimmed && {
+        transcriptText: [...markdownOf(transcriptOf(slot.title, history.lines), { tools: true })].join(''),
+      }),
     }),
   };
 }

@@ -14,7 +14,7 @@ const link = (title: string, url: string) =>
   `[${title.replace(/[[\]\s]+/g, ' ').trim()}](${url.replace(/[()<>\s]/g, (mark) => `%${mark.charCodeAt(0).toString(16).padStart(2, '0')}`)})`;
 
 /** A tool's input in full: short values on a line each, long ones as code. */
-function inputText(input: unknown): string {
+export function inputText(input: unknown): string {
   if (!isObject(input))
     return input === undefined || input === null ? '' : fenced(asString(input) ?? JSON.stringify(input));
   const short: string[] = [];

@@ -1,0 +1,19 @@
+import { checkSteps } from '../checks/plan.ts';
+import { outlineOf } from '../engine/outline.ts';
+import { examine } from '../engine/revise.ts';
+import { size } from '../session/text/words.ts';
+import { type Transcript, transcriptOf } from '../session/transcript/transcript.ts';
+import { type Input, type InputOptions, withSession } from './input.ts';
+
+/** A session as a person reads it, with its structure repaired in memory. It stays readable only while `use` runs. */
+export const withTranscript = <T>(
+  input: Input,
+  options: InputOptions,
+  use: (transcript: Transcript) => T | Promise<T>,
+): Promise<T> =>
+  withSession(input, true, options, async ({ session, subject, filing }) => {
+    const steps = checkSteps({}, filing).filter((step) => step.isStructural);
+    const { title = '(no title)', id, project, bytes } = subject;
+    const details = [id, project, size(bytes)].flatMap((detail) => detail || []);
+    return use(transcriptOf(title, outlineOf(await examine(session, steps)), details));
+  });

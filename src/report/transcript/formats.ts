@@ -1,0 +1,27 @@
+import type { ShowOptions } from '../../api.ts';
+import { markdownOf } from '../../session/transcript/markdown.ts';
+import type { Entry, Transcript } from '../../session/transcript/transcript.ts';
+import { toJson } from '../json.ts';
+import { type TextOptions, textOf } from './text.ts';
+
+function plainEntry(entry: Entry): object {
+  if ('content' in entry) return { ...entry, content: Array.from(entry.content, plainEntry) };
+  return entry.kind === 'message' ? { ...entry, time: new Date(entry.time), opens: undefined } : entry;
+}
+
+function* jsonOf({ title, entries }: Transcript): Generator<string> {
+  let separator = '';
+  yield '{"entries":[';
+  for (const entry of entries) {
+    yield separator + toJson(plainEntry(entry));
+    separator = ',';
+  }
+  yield `],"title":${toJson(title)}}\n`;
+}
+
+/** A transcript in one of the formats of `show`, piece by piece. */
+export async function rendered(transcript: Transcript, options: ShowOptions & TextOptions): Promise<Iterable<string>> {
+  if (options.format === 'html') return (await import('./html.ts')).htmlOf(transcript, options);
+  if (options.format === 'json') return jsonOf(transcript);
+  return (options.format === 'markdown' ? markdownOf : textOf)(transcript, options);
+}

@@ -1,0 +1,35 @@
+import { asObject, asString } from '../json.ts';
+import { count, preview, size } from '../text/words.ts';
+import type { CallPart, MediaPart, NotePart, ResultPart } from './parts.ts';
+
+/** The inputs that say most about a call, best first. */
+const TELLING_KEYS = ['command', 'pattern', 'file_path', 'notebook_path', 'url', 'query', 'description', 'path'];
+const GIST_LENGTH = 100;
+
+function gistOf({ input }: CallPart): string {
+  const fields = asObject(input) ?? { input };
+  const values = [...TELLING_KEYS.map((key) => fields[key]), ...Object.values(fields)];
+  return preview(values.map(asString).find(Boolean) ?? '', GIST_LENGTH);
+}
+
+function outcomeOf(result: ResultPart | undefined): string {
+  if (!result) return 'no result';
+  if (result.isError) return 'failed';
+  const text = result.text.trim();
+  const amounts = [text && count(text.split('\n').length, 'line'), ...result.media.map(mediaLabel)];
+  return amounts.filter(Boolean).join(', ') || 'no output';
+}
+
+export const mediaLabel = ({ type, data }: MediaPart) =>
+  `${type.startsWith('image/') ? 'image' : 'document'} of ${size(Math.floor(data.length * 0.75))}`;
+
+export type Foldable = CallPart | ResultPart | NotePart;
+
+/** A part in one line: what it is, what it is about, and how it ended. */
+export function folded(part: Foldable): { name: string; gist: string; outcome: string; isError: boolean } {
+  if (part.kind === 'note')
+    return { name: part.label, gist: preview(part.text, GIST_LENGTH), outcome: '', isError: part.label === 'Error' };
+  const result = part.kind === 'call' ? part.result : part;
+  const head = part.kind === 'call' ? { name: preview(part.name), gist: gistOf(part) } : { name: 'Result', gist: '' };
+  return { ...head, outcome: outcomeOf(result), isError: result?.isError ?? false };
+}
