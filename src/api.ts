@@ -92,6 +92,8 @@ export interface Context {
 
 export interface RepairResult extends Diagnosis {
   changes: Change[];
+  /** With the option `diff`. */
+  diff?: Difference[] | undefined;
   before?: Measure;
   after?: Measure;
   /** By how much the file shrinks; negative where it grows. */
@@ -137,6 +139,83 @@ export interface Undone {
   sessions: string[];
   /** Every file and folder that was restored, moved back or removed. */
   files: string[];
+}
+
+export interface FindOptions {
+  /** A project's path, or the name of its folder. */
+  project?: string | undefined;
+  /** Only sessions that changed since: an age such as `3d`, or a date. */
+  since?: string | Date | undefined;
+  /** Search tool calls, their output and subagents too. */
+  tools?: boolean | undefined;
+  /** Default: `best` with words, and `date` without. */
+  sort?: 'best' | 'date' | 'size' | undefined;
+  /** Return only so many sessions. */
+  limit?: number | undefined;
+  configDir?: string | undefined;
+}
+
+export type MatchRole = 'user' | 'assistant' | 'title' | 'tool';
+
+export interface Match {
+  line: number;
+  role: MatchRole;
+  snippet: string;
+  /** What a resume does with the message. One that is `hidden` is cut off by damage. */
+  fate?: 'sent' | 'compacted' | 'rewound' | 'hidden' | 'never sent';
+  /** The subagent's file, where it is not in the session's own. */
+  path?: string;
+}
+
+export interface DiskUse {
+  /** The session's own file. */
+  bytes: number;
+  /** Its subagents, and all else in its folder. */
+  sideBytes: number;
+  backupBytes: number;
+}
+
+export interface FoundSession extends Subject {
+  id: string;
+  path: string;
+  /** The best 20, best first. */
+  matches: Match[];
+  matchCount: number;
+  /** With no words, or sorted by size. */
+  disk?: DiskUse;
+  /** The command that resumes it. */
+  resume?: string | undefined;
+}
+
+export interface FindResult {
+  sessions: FoundSession[];
+  /** How many there are, before `limit`. */
+  total: number;
+  /** Of all of those; with no words, or sorted by size. */
+  disk?: DiskUse;
+  /** The files that could not be searched. */
+  failures: { path: string; message: string }[];
+}
+
+/** A field of a line, as text to read. A long value is cut down to where it differs. */
+export interface FieldChange {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
+/** What a change does to one line. */
+export interface Difference {
+  /** A message is sent again (`back`) or no longer (`gone`); a line is `added` to the file, `removed` or `changed`. */
+  kind: 'back' | 'gone' | 'added' | 'removed' | 'changed';
+  /** In the file as it was. */
+  line: number;
+  /** `user` or `assistant`, or else the record's type. */
+  role: string;
+  /** The start of what it says. */
+  text: string;
+  reason?: string | undefined;
+  fields?: FieldChange[];
 }
 
 export interface ShowOptions {

@@ -48,6 +48,12 @@ async function main(words: string[]): Promise<ExitStatus> {
       running(() => import('./commands/fix.ts')),
     )
     .command(
+      ['find [words..]', 'list', 'ls'],
+      'Find sessions by what was said, or list them',
+      builders.find,
+      running(() => import('./commands/find.ts')),
+    )
+    .command(
       'show [target]',
       'Read a session, or export it',
       builders.show,

@@ -70,3 +70,6 @@ export function checkSteps(options: CheckOptions, filing?: Filing, saveMedia?: S
     },
   }));
 }
+
+/** The checks that decide which lines are live, for those who only read a session. */
+export const structuralSteps = (filing?: Filing) => checkSteps({}, filing).filter((step) => step.isStructural);

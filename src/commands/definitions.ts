@@ -86,6 +86,21 @@ export const builders = {
         ['$0 fix 4f2a9c1e --drop-media 12', 'Take out the image on line 12'],
         ['$0 fix --all --dry-run', 'See what needs repair anywhere'],
       ]),
+  find: (cli: Argv) =>
+    words(cli, 'words', 'Words that were all said in the session; quote a phrase')
+      .options({
+        project: value('Only this project: its path, or the name of its folder'),
+        since: value('Only sessions that changed since then: 12h, 3d, 2w, or a date'),
+        tools: flag('Search tool calls, their output and subagents too'),
+        sort: { choices: ['best', 'date', 'size'] as const, describe: 'Default: best with words, else date' },
+        limit: amount('Show so many sessions; 0 for all'),
+        json,
+      })
+      .example([
+        ['$0 find webhook "rate limit"', 'Find a word and a phrase'],
+        ['$0 list --project . --since 2w', "List this project's recent sessions"],
+        ['$0 list --sort size', 'See where the disk went'],
+      ]),
   show: (cli: Argv) =>
     word(cli, 'target')
       .demandOption('target')

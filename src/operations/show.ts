@@ -1,4 +1,4 @@
-import { checkSteps } from '../checks/plan.ts';
+import { structuralSteps } from '../checks/plan.ts';
 import { outlineOf } from '../engine/outline.ts';
 import { examine } from '../engine/revise.ts';
 import { size } from '../session/text/words.ts';
@@ -12,8 +12,7 @@ export const withTranscript = <T>(
   use: (transcript: Transcript) => T | Promise<T>,
 ): Promise<T> =>
   withSession(input, true, options, async ({ session, subject, filing }) => {
-    const steps = checkSteps({}, filing).filter((step) => step.isStructural);
     const { title = '(no title)', id, project, bytes } = subject;
     const details = [id, project, size(bytes)].flatMap((detail) => detail || []);
-    return use(transcriptOf(title, outlineOf(await examine(session, steps)), details));
+    return use(transcriptOf(title, outlineOf(await examine(session, structuralSteps(filing))), details));
   });

@@ -1,28 +1,35 @@
-import stringWidth from 'string-width';
+import { eastAsianWidth } from 'get-east-asian-width';
 import { inert } from './inert.ts';
 
-let graphemes: Intl.Segmenter | undefined;
+const NARROW = /^[ -~]*$/;
+/** A letter with its marks, or an emoji with all that is joined to it. */
+const GLYPH = /\P{M}(?:\p{M}|\p{EMod}|\u200d.)*|./gsu;
+
+const glyphWidth = (glyph: string) => (glyph.includes('\ufe0f') ? 2 : eastAsianWidth(glyph.codePointAt(0) ?? 0));
+
+/** Not by `string-width`, whose first use on anything but ASCII adds 70 ms to a run. */
+const widthOf = (text: string) =>
+  NARROW.test(text) ? text.length : (text.match(GLYPH) ?? []).reduce((sum, glyph) => sum + glyphWidth(glyph), 0);
 
 /** Exactly `width` terminal cells of a text, cut or padded. */
-export function cell(text: string, width: number): string {
-  const safe = inert(text);
-  let shown = safe;
-  if (stringWidth(safe) > width) {
-    graphemes ??= new Intl.Segmenter();
-    shown = '';
-    for (const { segment } of graphemes.segment(safe)) {
-      if (stringWidth(shown + segment) >= width) break;
-      shown += segment;
+export function cell(text: string, width: number, makeSafe = inert): string {
+  const safe = makeSafe(text);
+  let [shown, used] = [safe, widthOf(safe)];
+  if (used > width) {
+    [shown, used] = ['', 1];
+    for (const [glyph] of safe.matchAll(GLYPH)) {
+      if (used + glyphWidth(glyph) > width) break;
+      [shown, used] = [shown + glyph, used + glyphWidth(glyph)];
     }
     shown += '…';
   }
-  return shown + ' '.repeat(Math.max(0, width - stringWidth(shown)));
+  return shown + ' '.repeat(Math.max(0, width - used));
 }
 
 export const widest = (texts: readonly string[], most: number) =>
   Math.min(
     most,
-    texts.reduce((max, text) => Math.max(max, stringWidth(inert(text))), 0),
+    texts.reduce((max, text) => Math.max(max, widthOf(inert(text))), 0),
   );
 
 const UNITS = [

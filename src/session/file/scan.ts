@@ -25,9 +25,8 @@ export function lineEnd({ source, start, end }: Range): number {
   return position;
 }
 
-/** Splits on LF alone, since U+2028 and its like are ordinary text in a session. Content never makes it throw; only the limits do. */
-export function scanLines({ source, start, end }: Range): Line[] {
-  const lines: Line[] = [];
+/** The range in pieces of whole lines, with their positions. Each is valid until any other is asked for. */
+export function* lineChunks({ source, start, end }: Range): Generator<[chunk: Buffer, position: number]> {
   for (let position = start; position < end; ) {
     let chunk: Buffer = buffer.subarray(0, Math.min(buffer.length, end - position));
     source.fill(chunk, position);
@@ -37,9 +36,15 @@ export function scanLines({ source, start, end }: Range): Line[] {
         ? chunk.subarray(0, whole)
         : readRange({ source, start: position, end: lineEnd({ source, start: position, end }) + 1 });
     }
-    scanChunk(chunk, { source, start: position, end }, lines);
+    yield [chunk, position];
     position += chunk.length;
   }
+}
+
+/** Splits on LF alone, since U+2028 and its like are ordinary text in a session. Content never makes it throw; only the limits do. */
+export function scanLines(range: Range): Line[] {
+  const lines: Line[] = [];
+  for (const [chunk, start] of lineChunks(range)) scanChunk(chunk, { ...range, start }, lines);
   return lines;
 }
 

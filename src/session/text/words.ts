@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { holdsAll, termsOf } from '../search/query.ts';
 
 /** Not by `Intl`, whose first use adds 10 ms to a run. */
 export const number = (value: number) =>
@@ -26,9 +27,4 @@ export function preview(text: string, length = 60): string {
 
 export const shortId = (id: string) => id.slice(0, 8);
 
-export const hasWords = (text: string, words: string) =>
-  words
-    .normalize()
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.normalize().toLowerCase().includes(word));
+export const hasWords = (text: string, words: string) => holdsAll(text, termsOf(words));

@@ -1,0 +1,105 @@
+import type { MatchRole } from '../../api.ts';
+import { lineChunks } from '../file/scan.ts';
+import type { Source } from '../file/source.ts';
+import { asString, isObject, type JsonObject, parseRecord } from '../json.ts';
+import { TITLE_FIELDS } from '../record/record.ts';
+import { type Part, partsOf } from '../transcript/parts.ts';
+import { fold, isIn, type Term } from './query.ts';
+import { sieveFor } from './sieve.ts';
+
+/** A text that holds some of the terms, with every line that it was copied to. */
+export interface Hit {
+  role: MatchRole;
+  text: string;
+  terms: Term[];
+  lines: number[];
+  score: number;
+}
+
+const ROLE_SCORES: Record<MatchRole, number> = { title: 3, user: 2, assistant: 1, tool: 0 };
+const NEWLINE = 0x0a;
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
+
+const valuesIn = (value: unknown): string[] =>
+  isObject(value) || Array.isArray(value) ? Object.values(value).flatMap(valuesIn) : [String(value ?? '')];
+
+function toolText(part: Part): string[] {
+  if (part.kind === 'call') return [part.name, ...valuesIn(part.input)];
+  return part.kind === 'result' || (part.kind === 'note' && part.label === 'Output')
+    ? [part.text.replace(/<system-reminder>[^<]*<\/system-reminder>/g, '')]
+    : [];
+}
+
+/** What people and the model wrote in a record, by role. What a subagent says is tool traffic to the user. */
+function textsOf(record: JsonObject, tools: boolean): [MatchRole, string][] {
+  const title =
+    record.type === 'last-prompt' ? undefined : asString(record[TITLE_FIELDS.get(String(record.type)) ?? '']);
+  if (title) return [['title', title]];
+  if (record.isCompactSummary === true || (record.isSidechain === true && !tools)) return [];
+  const parts = partsOf(record);
+  const role = record.isSidechain === true ? 'tool' : record.type === 'assistant' ? 'assistant' : 'user';
+  return [
+    [role, parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n')],
+    ['tool', tools ? parts.flatMap(toolText).join('\n') : ''],
+  ];
+}
+
+function standsAlone({ pattern }: Term, folded: string): boolean {
+  for (const { 0: match, index } of folded.matchAll(pattern))
+    if (!WORD_CHARACTER.test(folded.charAt(index - 1) + folded.charAt(index + match.length))) return true;
+  return false;
+}
+
+/** The hits of one file. A text that was written again, as a compaction or a trim does, counts once. */
+export class Hits {
+  readonly #byText = new Map<string, Hit>();
+
+  constructor(readonly search: Search) {}
+
+  get all(): Hit[] {
+    return [...this.#byText.values()];
+  }
+
+  /** All the terms together score highest, then whole words, then a title or a prompt. */
+  offer(record: JsonObject, line: number): void {
+    for (const [role, text] of textsOf(record, this.search.tools)) {
+      if (!text || this.#byText.get(role + text)?.lines.push(line)) continue;
+      const folded = fold(text);
+      const terms = this.search.terms.filter((term) => isIn(term, folded));
+      if (!terms.length) continue;
+      const whole = terms.filter((term) => standsAlone(term, folded));
+      const score = 16 * terms.length + (6 * whole.length) / terms.length + ROLE_SCORES[role];
+      this.#byText.set(role + text, { role, text, terms, lines: [line], score });
+    }
+  }
+}
+
+/** Looks for terms in sessions. Bytes are sifted first, and only the lines that pass are parsed. */
+export class Search {
+  readonly #passes: (line: string) => boolean;
+
+  constructor(
+    readonly terms: readonly Term[],
+    readonly tools = false,
+  ) {
+    this.#passes = sieveFor(terms, tools);
+  }
+
+  /** Undefined where a line that may hold a term is broken. */
+  hitsIn(source: Source): Hit[] | undefined {
+    const hits = new Hits(this);
+    let number = 0;
+    for (const [chunk] of lineChunks({ source, start: 0, end: source.size })) {
+      for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
+        number++;
+        end = chunk.indexOf(NEWLINE, start);
+        if (end < 0) end = chunk.length;
+        if (!this.#passes(chunk.toString('latin1', start, end))) continue;
+        const record = parseRecord(chunk.toString('utf8', start, end).trim());
+        if (!record?.type) return undefined;
+        hits.offer(record, number);
+      }
+    }
+    return hits.all;
+  }
+}

@@ -1,0 +1,42 @@
+/** One form for all the cases and Unicode spellings of a text. By way of the capitals, ß meets ss. */
+export const fold = (text: string) =>
+  text
+    .normalize()
+    .toLowerCase()
+    .toUpperCase()
+    .toLowerCase()
+    .replaceAll('ς', 'σ')
+    .replaceAll('i\u0307', 'i')
+    .normalize();
+
+export const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** A word, or a phrase whose words may have any white space between them. */
+export interface Term {
+  /** Folded. */
+  words: string[];
+  /** Finds it in folded text. */
+  pattern: RegExp;
+}
+
+function termOf(phrase: string): Term[] {
+  const words = fold(phrase).split(/\s+/).filter(Boolean);
+  return words.length ? [{ words, pattern: new RegExp(words.map(literal).join('\\s+'), 'g') }] : [];
+}
+
+const PHRASE_OR_WORD = /["“]([^"”]*)(?:["”](?=\s|$)|$)|\S+/g;
+
+/** In a string, quotes make a phrase. In a list, as a shell passes it, each item is one already. */
+export function termsOf(given: string | readonly string[]): Term[] {
+  if (typeof given !== 'string')
+    return given.flatMap((item) => (/(^|\s)["“]/.test(item) ? termsOf(item) : termOf(item)));
+  return [...given.matchAll(PHRASE_OR_WORD)].flatMap(([word, phrase]) => termOf(phrase ?? word));
+}
+
+export const isIn = ({ pattern }: Term, folded: string) => folded.search(pattern) >= 0;
+
+/** Whether a text holds every term. */
+export function holdsAll(text: string, terms: readonly Term[]): boolean {
+  const folded = fold(text);
+  return terms.every((term) => isIn(term, folded));
+}
