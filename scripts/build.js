@@ -52,7 +52,7 @@ function writeLicences(chunks) {
 fs.rmSync(dist, { recursive: true, force: true });
 const { output } = await build({
   cwd: root,
-  input: { cli: 'src/cli.ts', index: 'src/index.ts' },
+  input: { cli: 'src/cli.ts', index: 'src/index.ts', attend: 'src/guard/attend.ts', watcher: 'src/guard/watcher.ts' },
   platform: 'node',
   external: ['sharp'],
   plugins: [requiredBuiltins, stubs],
@@ -68,7 +68,18 @@ const { output } = await build({
     banner: (chunk) => (chunk.name === 'cli' ? '#!/usr/bin/env node' : ''),
   },
 });
-fs.chmodSync(path.join(dist, 'cli.js'), 0o755);
+// The client waits for the hook at every prompt, so it is one small file, and CommonJS, which Node starts sooner.
+await build({
+  cwd: root,
+  input: 'src/guard/hook.ts',
+  platform: 'node',
+  plugins: [
+    { name: 'attend', resolveId: (id) => (id === './attend.ts' ? { id: './attend.js', external: true } : null) },
+  ],
+  transform: { define: { VERSION: JSON.stringify(version) } },
+  output: { file: path.join(dist, 'hook.cjs'), format: 'cjs', minify: true, banner: '#!/usr/bin/env node' },
+});
+for (const bin of ['cli.js', 'hook.cjs']) fs.chmodSync(path.join(dist, bin), 0o755);
 writeLicences(output);
 const tsc = path.join(root, 'node_modules/typescript/bin/tsc');
 execFileSync(process.execPath, [tsc, '--declaration', '--emitDeclarationOnly', '--noCheck', '--outDir', 'dist/types'], {

@@ -49,6 +49,8 @@ export interface Diagnosis extends Subject {
   findings: Finding[];
   /** How many messages a resume sends today, and how many once the chain is whole. */
   messages?: { sent: number; total: number };
+  /** `doctor` ran inside this session. */
+  isCurrent?: boolean;
   /** Why the file could not be read or written. */
   failure?: string;
 }

@@ -36,6 +36,12 @@ async function main(words: string[]): Promise<ExitStatus> {
       'Doctor and repair kit for Claude Code sessions, and importer of claude.ai chats.\nRun plain `cdce` on a terminal for the interactive doctor.',
     )
     .command(
+      'guard [action]',
+      'Have sessions repaired and kept without asking',
+      builders.guard,
+      running(() => import('./commands/guard.ts')),
+    )
+    .command(
       'doctor [targets..]',
       'Say whether sessions will resume whole',
       builders.doctor,

@@ -13,7 +13,7 @@ const ids = (describe: string) => ({
   coerce: (given: string[]) => given.flatMap((list) => list.split(',')).map((id) => id.trim()),
 });
 
-const TARGET = 'A file, a folder, a session id or the start of one, or a title';
+const TARGET = 'A file, a folder, a session id or the start of one, a title, or `current`';
 const word = <Name extends string>(cli: Argv, name: Name, describe = TARGET) =>
   takingAnyWord(cli.positional(name, { type: 'string', describe }), name);
 const words = <Name extends string>(cli: Argv, name: Name, describe = TARGET) =>
@@ -141,6 +141,14 @@ export const builders = {
       .example([
         ['$0 undo 4f2a9c1e', "Take back cdce's last change"],
         ['$0 undo --list', 'See what cdce has changed lately'],
+      ]),
+  guard: (cli: Argv) =>
+    cli
+      .positional('action', { choices: ['on', 'off', 'status'] as const, default: 'status' as const })
+      .options({ json })
+      .example([
+        ['$0 guard on', 'Have sessions repaired and kept from now on'],
+        ['$0 guard status', 'See whether it runs, and what it repaired'],
       ]),
   trim: (cli: Argv) =>
     word(cli, 'target')

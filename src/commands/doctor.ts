@@ -7,9 +7,10 @@ import { shellWord } from '../report/inert.ts';
 import { toJson } from '../report/json.ts';
 import { print, tell } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
+import { currentSessionId } from '../store/clients.ts';
 import { filingReader } from '../store/filing.ts';
 import { allSessionFiles, sessionFilesIn } from '../store/find.ts';
-import { defaultConfigDir, projectDir, projectsDir } from '../store/layout.ts';
+import { defaultConfigDir, projectDir, projectsDir, stemOf } from '../store/layout.ts';
 import { resolveTargets } from '../store/targets.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 import { runOver, statusOf } from './run-over.ts';
@@ -32,9 +33,13 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
   const configDir = defaultConfigDir();
   const files = filesFor(args, configDir);
   const readFiling = filingReader(configDir);
+  const current = currentSessionId(configDir);
   const reports = await runOver(files, {
     label: 'Checking',
-    run: (file) => diagnose(file, { strict, only, ignore, readFiling }),
+    run: async (file) => ({
+      ...(await diagnose(file, { strict, only, ignore, readFiling })),
+      ...(stemOf(file) === current && { isCurrent: true }),
+    }),
     isRedacted: args.redact,
   });
 

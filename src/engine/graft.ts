@@ -14,8 +14,11 @@ import { Draft } from './draft.ts';
 import { revise } from './revise.ts';
 import { type Edit, removingThinking } from './step.ts';
 
+/** The line that stands for one that a later line names. */
+type StandIn = (id: string, namer: Line) => string | undefined;
+
 /** For each line of the `changed` session, the line that stands for it in the `old` one. */
-function standIns(old: Session, changed: Session): (id: string) => string | undefined {
+function standIns(old: Session, changed: Session): StandIn {
   const survivor = (start: string) => {
     const passed = new Set<string>();
     let id: string | undefined = start;
@@ -46,16 +49,16 @@ function standIns(old: Session, changed: Session): (id: string) => string | unde
 /** The old lines, then the later ones, naming only lines that are there. */
 function relinked(
   old: Session,
-  changed: Session,
+  standIn: StandIn,
   wentOn: Session,
   later: Line[],
   reword?: (text: string) => string,
 ): Session {
   const draft = new Draft(new Session([...old.lines, ...later]));
-  const [standIn, own] = [standIns(old, changed), new Set(later.map((line) => line.uuid))];
-  const moved = (id: string) => (own.has(id) ? id : (standIn(id) ?? id));
+  const own = new Set(later.map((line) => line.uuid));
   const isThere = (id: string) => own.has(id) || old.byUuid.has(id);
   for (const line of later) {
+    const moved = (id: string) => (own.has(id) ? id : (standIn(id, line) ?? id));
     if (reword && line.type && !line.blocks.some(isThinking)) {
       const record = mapStrings(line.read(), reword);
       if (JSON.stringify(record) !== JSON.stringify(line.peek())) draft.set(line, record);
@@ -97,19 +100,14 @@ const staleThinkingEdit = (wentOn: Session, later: ReadonlySet<Line>): Edit => (
   },
 });
 
-/**
- * The `old` session, byte for byte, followed by what was appended to its `changed` form. What a resume sent of those
- * lines it still sends, after the old history. `reword` is applied to their texts.
- */
-export async function graft(
-  old: Range,
-  changed: Range,
-  appended: Range,
+async function grafted(
+  [old, changed, appended]: [Range, Range, Range],
+  standInsOf: typeof standIns,
   reword?: (text: string) => string,
 ): Promise<Session> {
-  const [former, later] = [scanLines(changed), scanLines(appended)];
+  const [base, former, later] = [new Session(scanLines(old)), scanLines(changed), scanLines(appended)];
   const wentOn = new Session([...former, ...later]);
-  const joined = relinked(new Session(scanLines(old)), new Session(former), wentOn, later, reword);
+  const joined = relinked(base, standInsOf(base, new Session(former)), wentOn, later, reword);
   const isLater = new Set(later);
   const { session } = await revise(joined, [], [staleThinkingEdit(wentOn, isLater)]);
   const sent = new Set(session.sent.map((line) => line.original));
@@ -117,3 +115,37 @@ export async function graft(
     throw new Refusal('what was said after the change would no longer be sent, so the session was left as it is');
   return session;
 }
+
+/**
+ * The `old` session, byte for byte, followed by what was appended to its `changed` form. What a resume sent of those
+ * lines it still sends, after the old history. `reword` is applied to their texts.
+ */
+export const graft = (old: Range, changed: Range, appended: Range, reword?: (text: string) => string) =>
+  grafted([old, changed, appended], standIns, reword);
+
+/** The lines that a client which has loaded the session can go on from only after a rewind. */
+function rewindPoints({ resumes }: Session): Set<string | undefined> {
+  const views = resumes.map(({ lines }) => ({
+    lines,
+    turn: Math.max(
+      0,
+      lines.findLastIndex(({ isTyped }) => isTyped),
+    ),
+  }));
+  const points = new Set(views.flatMap(({ lines, turn }) => lines.slice(0, turn).map(({ uuid }) => uuid)));
+  for (const { lines, turn } of views) for (const { uuid } of lines.slice(turn)) points.delete(uuid);
+  return points;
+}
+
+/**
+ * The `repaired` session, followed by what a client appended after it had loaded the `damaged` one. That goes on from
+ * the repaired end, unless the user rewound. With `isUnsure` the client may have loaded anything, so nothing is a rewind.
+ */
+export const carryOver = (repaired: Range, damaged: Range, appended: Range, isUnsure = false) =>
+  grafted([repaired, damaged, appended], (whole, loaded) => {
+    const [survivor, rewound] = [standIns(whole, loaded), isUnsure ? new Set() : rewindPoints(loaded)];
+    return (id, namer) =>
+      (namer.parent === id || namer.type === 'last-prompt') && !rewound.has(id)
+        ? whole.leaf?.line.uuid
+        : survivor(id, namer);
+  });

@@ -15,11 +15,12 @@ export const bySeverity = (findings: readonly Finding[]) =>
   findings.toSorted((a, b) => RANK[a.severity] - RANK[b.severity]);
 export const isFault = ({ severity }: Finding) => severity !== 'note';
 
-export const heading = (subject: Subject) =>
+export const heading = (subject: Subject & Pick<Diagnosis, 'isCurrent'>) =>
   [
     subject.title && chalk.bold(inert(preview(subject.title, 70))),
     chalk.dim(inert(displayId(subject))),
     chalk.dim(size(subject.bytes)),
+    subject.isCurrent && chalk.cyan('(current)'),
   ]
     .filter(Boolean)
     .join('  ');

@@ -13,7 +13,7 @@ const COLORS = { error: chalk.red, unreadable: chalk.red, warning: chalk.yellow,
 const findingsOf = ({ files }: Group) => files.flatMap((file) => file.findings);
 const timeOf = ({ main }: Group) => Date.parse(main.modified ?? '') || 0;
 const titleOf = ({ main, files }: Group) =>
-  `${main.subagentOf ? 'subagent: ' : ''}${main.title ?? '(no title)'}${files.length > 1 ? ` (+${count(files.length - 1, 'subagent')})` : ''}`;
+  `${main.isCurrent ? '(current) ' : ''}${main.subagentOf ? 'subagent: ' : ''}${main.title ?? '(no title)'}${files.length > 1 ? ` (+${count(files.length - 1, 'subagent')})` : ''}`;
 
 function verdictOf(group: Group): string {
   const notes = group.main.findings.length;

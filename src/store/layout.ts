@@ -32,6 +32,14 @@ export function encodeProject(realCwd: string): string {
 export const projectDir = (configDir: string, cwd: string) =>
   path.join(projectsDir(configDir), encodeProject(realPath(cwd)));
 
+/** The file of the session with this id, in whichever project. */
+export function filedAs(id: string, configDir: string): string | undefined {
+  const projects = projectsDir(configDir);
+  return (fs.existsSync(projects) ? fs.readdirSync(projects) : [])
+    .map((name) => path.join(projects, name, `${id}.jsonl`))
+    .find((file) => fs.existsSync(file));
+}
+
 export const stemOf = (file: string) => path.basename(file).replace(/\.jsonl$/, '');
 
 /** The folder for a session's subagents and stored tool output. */

@@ -2,12 +2,19 @@ import fs from 'node:fs';
 import type { Range, Source } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
 
-const changedMeanwhile = () =>
-  new Refusal('the file changed while cdce was working on it, so nothing was written; run the command again');
+export class ChangedMeanwhile extends Refusal {
+  constructor() {
+    super('the file changed while cdce was working on it, so nothing was written; run the command again');
+  }
+}
+
+/** For work that nobody is there to run again. */
+export const retrying = <T>(attempt: () => Promise<T>): Promise<T> =>
+  attempt().catch((error) => (error instanceof ChangedMeanwhile ? attempt() : Promise.reject(error)));
 
 export function assertUnchanged(file: string, was: Pick<fs.Stats, 'ino' | 'size' | 'mtimeMs'>): void {
   const { ino, size, mtimeMs } = fs.statSync(file);
-  if (ino !== was.ino || size !== was.size || mtimeMs !== was.mtimeMs) throw changedMeanwhile();
+  if (ino !== was.ino || size !== was.size || mtimeMs !== was.mtimeMs) throw new ChangedMeanwhile();
 }
 
 /** A regular file, held open so that every read sees the same one. */
@@ -36,7 +43,7 @@ export class OpenFile implements Source {
   fill(target: Buffer, position: number): void {
     for (let done = 0; done < target.length; ) {
       const read = fs.readSync(this.fd, target, done, target.length - done, position + done);
-      if (!read) throw changedMeanwhile();
+      if (!read) throw new ChangedMeanwhile();
       done += read;
     }
   }

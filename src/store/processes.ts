@@ -29,6 +29,28 @@ const statOf = (pid: number) =>
 
 export const startTicksOf = (pid: number) => statOf(pid)?.[19];
 
+/** Of a process that is running now. */
+export const markOf = (pid: number): ProcessMark => ({
+  pid,
+  startedAt: Date.now(),
+  procStart: startTicksOf(pid),
+  pidDomain: process.platform === 'linux' ? `linux:${pidNamespace()}` : undefined,
+});
+
+/** For systems with no /proc. Empty where there is no `ps` either. */
+function fromPs(field: string, pid: number): string {
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  return spawnSync('/bin/ps', ['-ww', '-o', `${field}=`, '-p', String(pid)], { encoding: 'utf8' }).stdout?.trim() ?? '';
+}
+
+export const argumentsOf = (pid: number): string[] =>
+  fromProc(() => fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')) ?? fromPs('args', pid).split(' ');
+
+/** The pids above this process, nearest first. */
+export function* ancestors(): Generator<number> {
+  for (let pid = process.ppid; pid > 0; pid = Number(statOf(pid)?.[1] ?? fromPs('ppid', pid))) yield pid;
+}
+
 export const pidNamespace = () => fromProc(() => fs.readlinkSync('/proc/self/ns/pid'));
 
 /** A pid from another system, machine or container says nothing about the processes here. */

@@ -2,17 +2,6 @@ import fs from 'node:fs';
 import * as z from 'zod/mini';
 import { tryParse } from '../session/json.ts';
 
-export const settingsSchema = z.object({ cleanupPeriodDays: z.optional(z.number()) });
-
-/** What a running client writes to `sessions/<pid>.json`. */
-export const clientSchema = z.object({
-  pid: z.number(),
-  sessionId: z.string(),
-  startedAt: z.catch(z.optional(z.number()), undefined),
-  procStart: z.optional(z.unknown()),
-  pidDomain: z.catch(z.optional(z.string()), undefined),
-});
-
 const checksum = z.object({ size: z.number(), crc32: z.number() });
 const relocation = z.object({ from: z.string(), to: z.string() });
 const paths = z.array(z.string());

@@ -3,9 +3,10 @@ import path from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { Refusal } from '../session/refusal.ts';
 import { hasWords, preview, shortId } from '../session/text/words.ts';
+import { currentSessionId } from './clients.ts';
 import { codeOf, describeFailure } from './failure.ts';
 import { allSessionFiles, groupBy, type Listing, readListing, sessionFilesIn, subagentFinder } from './find.ts';
-import { isAgentFile, projectDir, projectsDir, stemOf } from './layout.ts';
+import { filedAs, isAgentFile, projectDir, projectsDir, stemOf } from './layout.ts';
 
 const MOST_CANDIDATES = 8;
 
@@ -102,7 +103,21 @@ function statOf(target: string) {
   }
 }
 
+function currentSessionFile(configDir: string): string {
+  const id = currentSessionId(configDir);
+  if (!id)
+    throw new Refusal(
+      '"current" is the session that the command runs in, and this one runs outside Claude Code. For a file or folder of that name, write ./current',
+    );
+  const file = filedAs(id, configDir);
+  if (!file) throw new Refusal(`the current session, ${id}, has no file in ${projectsDir(configDir)} yet`);
+  return file;
+}
+
+const withSubagents = (file: string) => [file, ...subagentFinder().all(file)];
+
 function filesOf(target: string, options: TargetOptions, run: { catalog?: Catalog } = {}): string[] {
+  if (target === 'current') return withSubagents(currentSessionFile(options.configDir));
   const stats = statOf(target);
   if (stats && !stats.isDirectory()) return [target];
   // A project's own path stands for its sessions, also after the project has moved away.

@@ -1,0 +1,51 @@
+// The part of a hook's work that needs the checks. It is loaded only where a glance does not settle the matter.
+
+import { beginsAs, checksumOf } from '../store/checksum.ts';
+import { withFile } from '../store/open-file.ts';
+import { isWorthACopy, type OpenSession, withOpenSession } from './copy.ts';
+import { noteSound } from './glance.ts';
+import { damageNotice, twinNotice } from './notices.ts';
+import type { Due, State } from './state.ts';
+import { leadOf } from './twins.ts';
+import type { Visit } from './visit.ts';
+
+const dueOf = ({ id, path }: Visit, state: State): Due => ({ ...state.due.get(id), path });
+
+async function offerCopy({ id, path, entry }: Visit, { session, remedy, writeCopy }: OpenSession, state: State) {
+  const copy = await writeCopy();
+  state.due.update(id, { path, copy });
+  return damageNotice(id, session, remedy, entry?.isOld ?? false, copy.path);
+}
+
+/** The client has just read the file. */
+export async function checkLoaded(visit: Visit, state: State, isUnsure: boolean): Promise<string | undefined> {
+  const { id, path, entry } = visit;
+  const { loading: earlier, ...due } = dueOf(visit, state);
+  // Loading a damaged session again does not cure what was said in it meanwhile.
+  const stands = earlier && (await withFile(path, (file) => beginsAs(file, earlier)));
+  return withOpenSession({ ...due, loading: stands ? earlier : undefined }, state, async (open) => {
+    const { file, session, remedy } = open;
+    const isOffered = isUnsure || isWorthACopy(remedy);
+    if (!isOffered && !remedy.left.length) return void noteSound(file, session, state);
+    if (!isOffered) return damageNotice(id, session, remedy, entry?.isOld ?? false);
+    if (!stands) state.due.update(id, { path, loading: { ...checksumOf(file.whole), isUnsure } });
+    return offerCopy(visit, open, state);
+  });
+}
+
+/** The session has a copy on offer, or ends on an API error. */
+export function checkOpen(visit: Visit, state: State): Promise<string | undefined> {
+  const due = dueOf(visit, state);
+  return withOpenSession(due, state, async (open) => {
+    const isWorth = isWorthACopy(open.remedy);
+    // The line was given, and has to lead to all that is said, even where the trouble has passed.
+    if (!isWorth && !due.copy) return undefined;
+    const notice = await offerCopy(visit, open, state);
+    return isWorth && visit.moment === 'prompt' ? notice : undefined;
+  });
+}
+
+export async function pointToTwin({ path }: Visit, twin: string): Promise<string | undefined> {
+  const further = await leadOf(twin, path);
+  return further ? twinNotice(twin, further) : undefined;
+}

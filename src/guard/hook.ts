@@ -1,0 +1,50 @@
+// The program that the client's hooks run. On a healthy session it loads nothing more, and prints nothing.
+
+import fs from 'node:fs';
+import { defaultConfigDir } from '../store/layout.ts';
+import { withFile } from '../store/open-file.ts';
+import { isKnownSound, lastReplyIn } from './glance.ts';
+import { State } from './state.ts';
+import { enter, readVisit, type Visit } from './visit.ts';
+
+/** The longest that a client takes from reading a file to running the hook. */
+const LOADING_MS = 1500;
+
+const modified = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const attendant = () => import('./attend.ts');
+
+async function onLoad(visit: Visit, state: State): Promise<string | undefined> {
+  const { sound, twin, repairedAt = 0 } = state.known.get(visit.id) ?? {};
+  const isUnsure = repairedAt > Math.max(visit.entry?.startedAt ?? Infinity, Date.now() - LOADING_MS);
+  const isSound = !isUnsure && (await withFile(visit.path, (file) => isKnownSound(file, sound)));
+  const isOvertaken = twin && modified(twin) > modified(visit.path);
+  return (
+    (isOvertaken && (await (await attendant()).pointToTwin(visit, twin))) ||
+    (isSound ? undefined : (await attendant()).checkLoaded(visit, state, isUnsure))
+  );
+}
+
+/** What the user has to be told, if anything. */
+async function respond(visit: Visit, state: State): Promise<string | undefined> {
+  const { copy } = enter(visit, state);
+  if (visit.moment === 'other' || !fs.existsSync(visit.path)) return undefined;
+  if (visit.moment === 'load') return onLoad(visit, state);
+  const reply = await withFile(visit.path, lastReplyIn);
+  return copy || reply?.isApiErrorMessage ? (await attendant()).checkOpen(visit, state) : undefined;
+}
+
+async function main(parent: string | undefined): Promise<void> {
+  if (parent === '--where') return console.log(import.meta.filename);
+  const state = new State(defaultConfigDir());
+  let visit: Visit | undefined;
+  try {
+    visit = readVisit(fs.readFileSync(0, 'utf8'), Number(parent) || process.ppid, state);
+    // The client shows a `systemMessage` to the user, and does not send it to the model.
+    const systemMessage = await respond(visit, state);
+    if (systemMessage) console.log(JSON.stringify({ systemMessage }));
+  } catch (error) {
+    state.logFailure(error, visit?.path);
+  }
+}
+
+main(process.argv[2]);

@@ -1,0 +1,36 @@
+// Once a copy is taken up, one conversation has two ids, and the user may come back by either.
+
+import { deliver } from '../operations/deliver.ts';
+import { withSession } from '../operations/input.ts';
+import type { Line } from '../session/record/line.ts';
+import type { Session } from '../session/resume/session.ts';
+import type { State } from './state.ts';
+
+/** Not the commands that the client records, such as the `/resume` that left a session. */
+const isSaid = (line: Line) =>
+  line.isCounted && (line.isRealReply || (line.isTyped && !/^\s*<(local-)?command-/.test(line.blocks[0]?.lead ?? '')));
+
+/** How many messages `ahead` has beyond `behind`. None unless it holds all that was said there. */
+function leadOver(behind: Session, ahead: Session): number {
+  if (behind.sent.some((line) => isSaid(line) && !ahead.nodeOf(line))) return 0;
+  return ahead.sent.filter((line) => isSaid(line) && !behind.nodeOf(line)).length;
+}
+
+export const leadOf = (twin: string, file: string) =>
+  withSession(twin, true, {}, (ahead) =>
+    withSession(file, false, {}, async (behind) => leadOver(behind.session, ahead.session)),
+  );
+
+/** Gives the original what was said in its copy, unless it has gone on by itself. */
+export function bringForward(original: string, copy: string, state: State): Promise<void> {
+  const options = { configDir: state.configDir, keepsTime: true };
+  return withSession(copy, true, options, (ahead) =>
+    withSession(original, false, options, async ({ session, file }) => {
+      if (!leadOver(session, ahead.session)) return;
+      const backup = await deliver('guard', options, (delivery) =>
+        delivery.session(original, ahead.session, { replaces: file }),
+      );
+      state.log({ kind: 'updated', path: original, message: `with what was said in ${ahead.subject.id}`, backup });
+    }),
+  );
+}
