@@ -108,6 +108,16 @@ export interface RepairResult extends Diagnosis {
   output?: Uint8Array;
 }
 
+export interface TrimResult extends RepairResult {
+  /** The budget, in tokens. */
+  maxTokens: number;
+  context: { before: Context; after: Context };
+  /** Where the session fits: what a trim to a smaller budget would free, with every prompt and reply kept. */
+  couldFree?: { tokens: number; maxTokens: number } | undefined;
+  /** The Markdown transcript of the whole session. */
+  transcript?: string;
+}
+
 /** One session of a `move`. */
 export interface Moved {
   id: string;
@@ -245,7 +255,8 @@ export interface ConvertOptions {
   flattenThinking?: boolean | undefined;
   /** The id of a message on the branch to take, or a unique prefix of one. */
   branch?: string | undefined;
-  maxTokens?: number | undefined;
+  /** Tokens, as in `60000` and `'60k'`, or a share of the chat, as in `'25%'`. */
+  maxTokens?: number | string | undefined;
   /** Keep a readable copy under this folder. */
   archive?: string | undefined;
   /** Write the session here, and not in the config folder. */
@@ -296,7 +307,7 @@ export interface Conversion {
   remarks: string[];
   /** The session's bytes, where the library was given bytes. */
   output?: Uint8Array;
-  /** With `output`: the Markdown to save at `transcript`, which the digest points to. */
+  /** With `output`: the Markdown to save at `transcript`, which the session points to. */
   transcriptText?: string;
 }
 

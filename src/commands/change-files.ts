@@ -1,7 +1,7 @@
-import type { Diagnosis, RepairResult } from '../api.ts';
+import type { RepairResult } from '../api.ts';
 import { deliver, type WriteOptions } from '../operations/deliver.ts';
 import { changeReport } from '../report/changes.ts';
-import { namer } from '../report/commands.ts';
+import { type Namer, namer } from '../report/commands.ts';
 import { toJson } from '../report/json.ts';
 import { print } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
@@ -20,9 +20,11 @@ interface ChangeArgs extends WriteOptions {
   redact?: boolean | undefined;
 }
 
-interface Job {
+interface Job<Result extends RepairResult = RepairResult> {
   command: string;
-  run(file: string, options: WriteOptions): Promise<RepairResult>;
+  run(file: string, options: WriteOptions): Promise<Result>;
+  /** More about one result, for the text report. */
+  details?(result: Result, name: Namer): string[];
   /** What to say where there is nothing to do. */
   idle: string;
   /** The option or command that makes sense for only one session, if one was given. */
@@ -44,10 +46,11 @@ function filesFor(
   return resolveOne(first, { configDir }).slice(0, 1);
 }
 
-const ran = (result: Diagnosis): result is RepairResult => 'changes' in result;
-
 /** The shared course of `fix`, `strip-thinking` and `trim`. */
-export async function changeFiles(args: ChangeArgs, job: Job): Promise<ExitStatus> {
+export async function changeFiles<Result extends RepairResult>(
+  args: ChangeArgs,
+  job: Job<Result>,
+): Promise<ExitStatus> {
   const configDir = defaultConfigDir();
   const { dryRun = false, out } = args;
   if (out && args.redact)
@@ -64,14 +67,14 @@ export async function changeFiles(args: ChangeArgs, job: Job): Promise<ExitStatu
   if (args.json) print([toJson({ files: results })]);
   else {
     const name = namer(configDir);
-    const finished = results.filter(ran);
+    const finished = results.filter((result): result is Result => 'changes' in result);
     const shown = finished.filter(
       ({ changes, verdict }) => results.length === 1 || changes.length || verdict !== 'healthy',
     );
     const changed = finished.filter(({ changes }) => changes.length).length;
     const total = `${count(results.length, 'file')}: ${number(changed)} ${dryRun ? 'would be changed' : 'changed'}, ${number(results.length - changed)} not touched.`;
     const sections = [
-      ...shown.map((result) => changeReport(result, name, dryRun, job.idle)),
+      ...shown.map((result) => changeReport(result, name, dryRun, job.idle, job.details?.(result, name))),
       ...(results.length === 1 ? [] : [[total]]),
     ];
     print(sections.flatMap((lines, at) => (at ? ['', ...lines] : lines)));

@@ -26,7 +26,7 @@ const json = flag('Print the result as JSON');
 const out = value('Write the result to this file, and leave the original alone');
 const redact = flag('Leave titles and prompts out, to share the report');
 const port = { ...amount('The port to listen on, at 127.0.0.1'), default: 8765 };
-const maxTokens = amount('The budget for what a resume sends (default 150000)');
+const maxTokens = value('The budget for what a resume sends: 60000, 60k or 25% (default 150k, or by the window)');
 
 const checking = {
   all,
@@ -111,6 +111,7 @@ export const builders = {
         },
         tools: flag("Unfold tool calls, their output and the client's notes"),
         branches: flag('Unfold the branches that were rewound'),
+        context: flag('Show what fills the context, and not the conversation'),
         out: value('Write to this file'),
         json,
       })
@@ -154,7 +155,10 @@ export const builders = {
     word(cli, 'target')
       .demandOption('target')
       .options({ 'max-tokens': maxTokens, 'dry-run': dryRun, json, redact })
-      .example('$0 trim 4f2a9c1e', 'Get past "Prompt is too long"'),
+      .example([
+        ['$0 trim 4f2a9c1e', 'Get past "Prompt is too long"'],
+        ['$0 trim 4f2a9c1e --max-tokens 25%', 'Keep the dialogue, in a quarter'],
+      ]),
   move: (cli: Argv) =>
     targets(cli)
       .demandOption('targets')

@@ -1,5 +1,6 @@
 import { trim } from '../operations/trim.ts';
 import { IDLE } from '../report/phrases.ts';
+import { trimRows } from '../report/trim.ts';
 import { changeFiles } from './change-files.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 
@@ -9,6 +10,7 @@ export const run = ({ target, maxTokens, dryRun, json, redact }: Args<'trim'>): 
     {
       command: 'trim',
       run: (file, options) => trim(file, { ...options, maxTokens }),
+      details: trimRows,
       idle: IDLE.trim,
       needsOne: 'trim',
     },

@@ -38,7 +38,8 @@ function standIns(old: Session, changed: Session): StandIn {
     (node) =>
       !reached.has(node) &&
       (node.line.isPrompt || node.line.isReply) &&
-      changed.byUuid.has(node.line.uuid ?? '') &&
+      // A trim takes an earlier trim's copies out of the file.
+      (changed.byUuid.has(node.line.uuid ?? '') || node.line.copyOf) &&
       !changed.nodeOf(node.line)?.isSent,
   );
   const leaf = old.leaf?.line.uuid;

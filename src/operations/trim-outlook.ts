@@ -5,14 +5,12 @@ import type { Session } from '../session/resume/session.ts';
 
 /** The client summarises at about four fifths of the window, and one turn can add a tenth. */
 const NEAR_SHARE = 0.7;
-/** Less is not worth breaking off for. */
-const WORTHWHILE_SHARE = 0.2;
 
 export interface TrimOutlook {
   /** How full the context is, with the system prompt and tools where the API has counted them. */
   tokens: number;
   window: number;
-  /** What `trim --max-tokens maxTokens` frees at least, with every prompt and reply kept. */
+  /** What `trim --max-tokens maxTokens` frees, with every prompt and reply kept. */
   frees: number;
   maxTokens: number;
 }
@@ -27,5 +25,5 @@ export function trimOutlook(session: Session): TrimOutlook | undefined {
   const tokens = Math.max(size, (sent[at]?.usage ?? 0) + tokensOf(session, sent.slice(at + 1)));
   if (tokens < window * NEAR_SHARE) return undefined;
   const budget = dialogueBudget(session);
-  return budget.frees >= size * WORTHWHILE_SHARE ? { tokens, window, ...budget } : undefined;
+  return budget && { tokens, window, frees: budget.tokens, maxTokens: budget.maxTokens };
 }

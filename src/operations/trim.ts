@@ -1,38 +1,86 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import type { RepairResult } from '../api.ts';
+import type { TrimResult } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
-import { defaultBudget } from '../edits/trim/budget.ts';
-import { assertBudget, trimEdit } from '../edits/trim/trim.ts';
+import { parseBudget, tokensFor } from '../edits/trim/budget.ts';
+import { trimBoundaryOf } from '../edits/trim/earlier-trim.ts';
+import { dialogueBudget } from '../edits/trim/outlook.ts';
+import { Shelf } from '../edits/trim/shelf.ts';
+import { trimEdit } from '../edits/trim/trim.ts';
+import { outlineOf } from '../engine/outline.ts';
 import { examine, revise } from '../engine/revise.ts';
-import { DEFAULT_MAX_TOKENS } from '../session/limits.ts';
+import { contextOf } from '../session/context/breakdown.ts';
+import { tokensOf } from '../session/context/size.ts';
+import { historyIn } from '../session/file/history.ts';
+import { reachBack } from '../session/file/load.ts';
+import { trimMarkOf } from '../session/record/trim-mark.ts';
+import type { Session } from '../session/resume/session.ts';
 import { shortId } from '../session/text/words.ts';
+import type { Outline } from '../session/transcript/transcript.ts';
+import { ifExists } from '../store/failure.ts';
+import type { NamedFile } from '../store/inside.ts';
 import { companionDir } from '../store/layout.ts';
 import { transcriptFiles } from '../store/transcript.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
 import { withSession } from './input.ts';
 
 export interface TrimOptions extends WriteOptions {
-  maxTokens?: number | undefined;
+  /** Tokens, as in `60000` and `'60k'`, or a share, as in `'25%'`. */
+  maxTokens?: number | string | undefined;
 }
 
-export async function trim(file: string, options: TrimOptions = {}): Promise<RepairResult> {
-  assertBudget(options.maxTokens ?? DEFAULT_MAX_TOKENS);
+function shelfFor(file: string, { leaf }: Session): Shelf {
+  const folder = path.resolve(companionDir(file));
+  const name = `transcript-${shortId(leaf?.line.uuid ?? '').replace(/\W/g, '_')}.md`;
+  const readStored = (stored: string) => {
+    const place = path.join(folder, 'tool-results', stored);
+    return ifExists(() => fs.lstatSync(place))?.isFile() ? fs.readFileSync(place, 'utf8') : undefined;
+  };
+  return new Shelf(path.join(folder, name), { readStored });
+}
+
+/** All that was said before a trim, from the start of the file, and none of what a trim wrote. */
+function* historyOf(trimmed: Session): Generator<Outline> {
+  if (trimmed.skipped) yield* historyIn(trimmed.skipped);
+  const isOriginal = (item: Outline[number]) =>
+    'kind' in item || !(item.copyOf || (item.isSummary && trimMarkOf(item.peek())));
+  const outline = outlineOf({ session: trimmed, found: [] }).filter(isOriginal);
+  yield outline.slice(
+    0,
+    outline.findLastIndex((item) => 'kind' in item && item.kind === 'compaction'),
+  );
+}
+
+function* sideFilesOf(trimmed: Session, shelf: Shelf, title: string): Generator<NamedFile> {
+  const folder = path.dirname(shelf.transcriptPath);
+  // An earlier trim's file may hold output that the client has deleted since.
+  for (const file of shelf.filesFor(trimmed.sent)) if (!fs.existsSync(path.join(folder, file.name))) yield file;
+  yield* transcriptFiles(path.basename(shelf.transcriptPath), title, historyOf(trimmed));
+}
+
+/** Makes a session fit a budget. One that fits already is left as it is, faults and all. */
+export async function trim(file: string, options: TrimOptions = {}): Promise<TrimResult> {
+  const budget = parseBudget(options.maxTokens);
   return withSession(file, false, options, async (loaded) => {
-    const examined = await examine(loaded.session, checkSteps({}));
-    const maxTokens = options.maxTokens ?? defaultBudget(examined.session);
-    if (examined.session.tokens <= maxTokens) {
-      const untouched = { session: loaded.session, repaired: [], remaining: examined.found };
-      return deliver('trim', options, (delivery) => delivery.revision(loaded, untouched));
+    const { session, found } = await examine(loaded.session, checkSteps({}));
+    const [maxTokens, before] = [tokensFor(budget, session), contextOf(loaded.session)];
+    if (tokensOf(session, session.sent) <= maxTokens) {
+      const untouched = { session: loaded.session, repaired: [], remaining: found };
+      const result = await deliver('trim', options, (delivery) => delivery.revision(loaded, untouched));
+      return { ...result, maxTokens, context: { before, after: before }, couldFree: dialogueBudget(session) };
     }
 
-    const folder = path.resolve(companionDir(file));
-    const name = `transcript-${shortId(examined.session.leaf?.line.uuid ?? '').replace(/\W/g, '_')}.md`;
-    const transcriptPath = path.join(folder, name);
-    // The chain is revised first, so that the digest covers it all; the other checks then see only the copied tail.
-    const revised = await revise(loaded.session, checkSteps({}), [trimEdit({ maxTokens, transcriptPath })]);
-    const transcript = transcriptFiles(name, loaded.subject.title ?? 'Session', examined.session.sent);
-    const result = await deliver('trim', options, (delivery) => delivery.revision(loaded, revised, transcript));
-    if (!result.written) return result;
-    return { ...result, remarks: [...(result.remarks ?? []), `The full transcript is in ${transcriptPath}`] };
+    const shelf = shelfFor(file, session);
+    // The originals of an earlier trim's copies lie before its boundary.
+    const start = trimBoundaryOf(session) ? reachBack(loaded.session) : loaded.session;
+    const revised = await revise(start, checkSteps({}), [trimEdit({ budget: { tokens: maxTokens }, shelf })]);
+    const sideFiles = sideFilesOf(revised.session, shelf, loaded.subject.title ?? 'Session');
+    const result = await deliver('trim', options, (delivery) =>
+      delivery.revision({ ...loaded, session: start }, revised, sideFiles),
+    );
+    const trimmed = { ...result, maxTokens, context: { before, after: contextOf(revised.session) } };
+    if (!result.written) return trimmed;
+    const remarks = [...(result.remarks ?? []), `The full transcript is in ${shelf.transcriptPath}`];
+    return { ...trimmed, transcript: shelf.transcriptPath, remarks };
   });
 }

@@ -34,7 +34,13 @@ export function effectOf({ before, after, freedBytes = 0 }: RepairResult, isDryR
 }
 
 /** What a command that writes did to one file. `idle` says that it had nothing to do. */
-export function changeReport(result: RepairResult, name: Namer, isDryRun: boolean, idle: string): string[] {
+export function changeReport(
+  result: RepairResult,
+  name: Namer,
+  isDryRun: boolean,
+  idle: string,
+  details: readonly string[] = [],
+): string[] {
   const { changes, findings, written, backup, remarks = [] } = result;
   const faults = findings.filter(isFault);
   const shown = findings.filter((finding) => isFault(finding) || finding.next);
@@ -45,6 +51,7 @@ export function changeReport(result: RepairResult, name: Namer, isDryRun: boolea
     ...changeRows(changes, isDryRun),
     ...findingRows(shown),
     '',
+    ...(details.length ? [...details, ''] : []),
     changes.length ? effectOf(result, isDryRun) : `${idle}; the file was not touched.`,
     ...remarks.map(inert),
     ...(isDryRun && changes.length ? [DRY_RUN] : []),

@@ -45,7 +45,7 @@ export function conversionReport(result: Conversion, isDryRun: boolean): string[
     row(
       'size',
       transcript
-        ? `about ${number(tokens.chat)} tokens, too many to resume; a digest and the latest turns are sent, about ${number(tokens.sent)}`
+        ? `about ${number(tokens.chat)} tokens, over the budget; a shortened form is sent, about ${number(tokens.sent)}`
         : `about ${number(tokens.sent)} tokens`,
     ),
     ...(transcript ? [row('in full', transcript)] : []),

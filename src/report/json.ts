@@ -1,5 +1,5 @@
 import stringify from 'fast-json-stable-stringify';
-import type { Diagnosis } from '../api.ts';
+import type { Context, Diagnosis, TrimResult } from '../api.ts';
 import { Refusal } from '../session/refusal.ts';
 import { ACTIVE } from '../session/text/controls.ts';
 import { describeFailure } from '../store/failure.ts';
@@ -18,10 +18,18 @@ export const failureOf = (error: unknown) => ({
   details: error instanceof Refusal ? error.details : [],
 });
 
-/** Without titles and prompts, which are the only conversation text in a report. */
-export const redact = <T extends Diagnosis>(report: T): T => ({
+const unlabelled = (context: Context) => ({
+  ...context,
+  largest: context.largest.map(({ about: _, ...item }) => item),
+});
+
+/** Without titles, prompts and the labels of items, which are the only conversation text in a report. */
+export const redact = <T extends Diagnosis & Partial<Pick<TrimResult, 'context'>>>(report: T): T => ({
   ...report,
   title: undefined,
+  ...(report.context && {
+    context: { before: unlabelled(report.context.before), after: unlabelled(report.context.after) },
+  }),
   findings: report.findings.map((finding) => ({
     ...finding,
     branches: finding.branches?.map((branch) => ({ ...branch, lastPrompt: undefined, opening: undefined })),

@@ -1,5 +1,5 @@
 import { checkSteps } from '../../checks/plan.ts';
-import { trimEdit } from '../../edits/trim/trim.ts';
+import { type TrimOptions, trimEdit } from '../../edits/trim/trim.ts';
 import { revise } from '../../engine/revise.ts';
 import type { JsonObject } from '../../session/json.ts';
 import { Line } from '../../session/record/line.ts';
@@ -57,11 +57,10 @@ export interface Built {
 export async function fitToLimits(
   records: readonly JsonObject[],
   { artifacts }: Prepared,
-  maxTokens: number,
-  transcriptPath: string,
+  options: TrimOptions,
 ): Promise<Built> {
   const history = new Session(records.map((record, at) => Line.of(record, at + 1)));
-  const trim = trimEdit({ maxTokens, transcriptPath, made: artifacts.map(({ name }) => name) });
+  const trim = trimEdit({ ...options, made: artifacts.map(({ name }) => name) });
   const { session, repaired, remaining } = await revise(history, checkSteps({ ignore: ['picker'] }), [trim]);
   const fault = remaining.find(({ severity }) => severity !== 'note');
   if (fault) throw new Refusal(`the session would not resume (${fault.id}: ${fault.message}), so it was not written`);

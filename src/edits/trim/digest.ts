@@ -1,20 +1,39 @@
+import { blockValue } from '../../session/context/kinds.ts';
+import { asObject, asString } from '../../session/json.ts';
 import type { Line } from '../../session/record/line.ts';
 import { textOf } from '../../session/record/record.ts';
 import { textTokens } from '../../session/record/tokens.ts';
 import { count, preview } from '../../session/text/words.ts';
 
+const WRITING_TOOLS = new Set(['Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
+
 export interface DigestInput {
   /** The conversation that the digest stands for. */
   history: readonly Line[];
-  /** Artifacts and files, by name. */
-  made: readonly string[];
+  /** Artifacts by name. Without it, the files that the session wrote are listed. */
+  made: readonly string[] | undefined;
   transcriptPath: string;
   maxTokens: number;
 }
 
+function writtenFiles(history: readonly Line[]): string[] {
+  const inputs = history
+    .flatMap((line) => line.blocks)
+    .filter((block) => WRITING_TOOLS.has(block.name ?? ''))
+    .map((block) => asObject(blockValue(block).input));
+  return [...new Set(inputs.flatMap((input) => asString(input?.file_path ?? input?.notebook_path) ?? []))];
+}
+
+const whereToLook = (transcriptPath: string) =>
+  `The full transcript is in this file; read or search it whenever you need an earlier detail:\n${transcriptPath}`;
+
+/** What the model is told where all the dialogue is kept. */
+export const forewordOf = (transcriptPath: string) =>
+  `This conversation was shortened to fit. Every prompt and reply follows word for word. Where older tool calls, their output or files were taken out, a bracketed note from cdce names the file that holds them. You did make those calls; never write such a note yourself.\n\n${whereToLook(transcriptPath)}`;
+
 /** The start of a text, within a number of tokens. */
 function opening(text: string, maxTokens: number): string {
-  let start = text.slice(0, maxTokens * 3);
+  let start = text.slice(0, maxTokens * 5);
   while (start && textTokens(start) > maxTokens) start = start.slice(0, Math.floor(start.length * 0.8));
   return start.length < text.length ? `${start.toWellFormed()} […]` : text;
 }
@@ -41,11 +60,11 @@ export function digestOf({ history, made, transcriptPath, maxTokens }: DigestInp
     ['Summary from an earlier compaction', summary && opening(textOf(summary.peek()), room(0.3))],
     ['Opening request', opening(first ? textOf(first.peek()) : '', room(summary ? 0.1 : 0.3))],
     [`Outline of the user's ${count(prompts.length, 'prompt')}`, list(prompts, room(summary ? 0.35 : 0.45))],
-    ['Artifacts and files', list(made, room(0.1))],
+    ['Artifacts and files', list(made ?? writtenFiles(history), room(0.1))],
   ];
   return [
     'This conversation grew too long, so its older turns are replaced by this digest. The latest turns follow it.',
-    `The full transcript is in this file; read or search it whenever you need an earlier detail:\n${transcriptPath}`,
+    whereToLook(transcriptPath),
     ...sections.flatMap(([heading, body]) => (body ? `## ${heading}\n\n${body}` : [])),
   ].join('\n\n');
 }

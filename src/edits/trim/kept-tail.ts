@@ -1,35 +1,29 @@
-import { asArray, asObject, isObject, type JsonObject, mapStrings } from '../../session/json.ts';
+import { asArray, asObject, isObject, mapStrings } from '../../session/json.ts';
 import { isThinking, textBlock } from '../../session/record/api-blocks.ts';
-import { Line } from '../../session/record/line.ts';
+import type { Line } from '../../session/record/line.ts';
 import { contentOf, setContent } from '../../session/record/record.ts';
-import { toolPairing } from '../../session/resume/exchanges.ts';
 import { sumTokens } from '../../session/resume/sent.ts';
-import type { Session } from '../../session/resume/session.ts';
 import { readableText } from '../../session/text/readable.ts';
 import { number } from '../../session/text/words.ts';
+import { piecesOf } from './pieces.ts';
+import { rewritten } from './shortened.ts';
 
 /** Lines that stay or go together: a prompt, or a reply with its tool results. */
 type Group = Line[];
 
 const SHORTEST_CLIP = 200;
 
-function groupsOf(session: Session): Group[] {
-  const lines = session.sent.filter((line) => line.isSpoken || line.subtype === 'queued_command');
-  const places = new Map(lines.map((line, at) => [line, at]));
-  const lastAnswers = new Map<Line, number>();
-  for (const { call, results } of toolPairing(session).pairs)
-    for (const { result } of results)
-      lastAnswers.set(call.line, Math.max(lastAnswers.get(call.line) ?? 0, places.get(result.line) ?? 0));
-
+function groupsOf(lines: readonly Line[]): Group[] {
   const groups: Group[] = [];
-  let [messageId, answeredBy]: [string | undefined, number] = [undefined, -1];
-  for (const [at, line] of lines.entries()) {
+  for (const { line, block, isSeam } of piecesOf(lines)) {
+    if (block?.index) continue;
     const group = groups.at(-1);
-    const continues = line.isReply ? group?.[0]?.isReply && line.messageId === messageId : !group?.[0]?.isReply;
-    if (group && (at <= answeredBy || continues)) group.push(line);
-    else groups.push([line]);
-    if (line.isReply) messageId = line.messageId;
-    answeredBy = Math.max(answeredBy, lastAnswers.get(line) ?? -1);
+    const first = group?.[0];
+    const opens = line.isReply
+      ? !first?.isReply || line.messageId !== first.messageId
+      : line.isPrompt && !first?.isPrompt;
+    if (!group || (opens && isSeam)) groups.push([line]);
+    else group.push(line);
   }
   return groups;
 }
@@ -49,11 +43,8 @@ function clipBlock(block: unknown, length: number, keepMedia: boolean): unknown 
   return mapStrings(block, (text) => clipText(text, length));
 }
 
-function withContent(line: Line, change: (content: unknown[]) => unknown[]): Line {
-  const { toolUseResult: _, ...record }: JsonObject = line.read();
-  setContent(record, change(contentOf(record)));
-  return Line.of(record, line.number);
-}
+const withContent = (line: Line, change: (content: unknown[]) => unknown[]) =>
+  rewritten(line, (record) => setContent(record, change(contentOf(record))));
 
 /** The group with its long texts cut in the middle until it fits; empty where it cannot. */
 function clip(group: Group, room: number): Group {
@@ -61,7 +52,7 @@ function clip(group: Group, room: number): Group {
   const mediaTokens = group
     .flatMap((line) => line.blocks.flatMap((block) => [block, ...block.items]))
     .reduce((sum, block) => sum + (block.media?.tokens ?? 0), 0);
-  for (let length = room * 3; length >= SHORTEST_CLIP; length = Math.floor(length * 0.7)) {
+  for (let length = room * 5; length >= SHORTEST_CLIP; length = Math.floor(length * 0.7)) {
     const clipped = group.map((line) =>
       withContent(line, (content) => content.map((block) => clipBlock(block, length, mediaTokens < room / 2))),
     );
@@ -80,8 +71,8 @@ function asOneText(group: Group): Group {
 const isPromptGroup = (group: Group | undefined) => group?.[0]?.type === 'user';
 
 /** The latest turns that fit in `room` tokens. A call always stays with its result, and a turn with its prompt. */
-export function keptTail(session: Session, room: number): Line[] {
-  const groups = groupsOf(session);
+export function keptTail(lines: readonly Line[], room: number): Line[] {
+  const groups = groupsOf(lines);
   let start = groups.length;
   let used = 0;
   // The last tenth is held back for the prompt of a turn that is kept only in part.

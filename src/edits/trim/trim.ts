@@ -1,116 +1,105 @@
-import { type Draft, readBlock } from '../../engine/draft.ts';
+import type { Draft } from '../../engine/draft.ts';
 import type { Edit } from '../../engine/step.ts';
-import { asObject, asString, type JsonObject } from '../../session/json.ts';
-import { isThinking } from '../../session/record/api-blocks.ts';
+import { scaleOf, tokensOf, untrimmedTokensOf } from '../../session/context/size.ts';
+import type { JsonObject } from '../../session/json.ts';
 import { apiId, deriveUuid } from '../../session/record/ids.ts';
-import type { Line } from '../../session/record/line.ts';
-import { contentOf, messageOf, setContent, usageOf } from '../../session/record/record.ts';
-import { textTokens } from '../../session/record/tokens.ts';
-import { Refusal } from '../../session/refusal.ts';
-import type { Session } from '../../session/resume/session.ts';
+import { Line } from '../../session/record/line.ts';
+import { messageOf, usageOf } from '../../session/record/record.ts';
+import { TRIM_KEY, trimMarkOf } from '../../session/record/trim-mark.ts';
 import { isWithAnotherVendor } from '../../session/resume/vendor.ts';
 import { count, number } from '../../session/text/words.ts';
-import { digestOf } from './digest.ts';
-import { keptTail } from './kept-tail.ts';
-
-export const SMALLEST_BUDGET = 1000;
-/** Part of the budget stays free, or the client would compact again after a turn or two. */
-const FILLED_SHARE = 0.7;
-const DIGEST_SHARE = 0.15;
-const MOST_DIGEST_TOKENS = 12_000;
-const WRITING_TOOLS = new Set(['Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
+import { type Budget, tokensFor } from './budget.ts';
+import { untrim } from './earlier-trim.ts';
+import { type Fitted, fitToBudget } from './fit.ts';
+import type { Shelf } from './shelf.ts';
 
 export interface TrimOptions {
-  maxTokens: number;
-  /** Where the caller puts the Markdown transcript of the history. */
-  transcriptPath: string;
-  /** Artifacts by name. Without it, the files that the session wrote are listed. */
+  budget: Budget;
+  shelf: Shelf;
+  /** Artifacts by name, for a digest. */
   made?: readonly string[];
 }
 
-function writtenFiles(session: Session): string[] {
-  const inputs = session.blocks
-    .filter((block) => WRITING_TOOLS.has(block.name ?? ''))
-    .map((block) => asObject(readBlock(block).input));
-  return [...new Set(inputs.flatMap((input) => asString(input?.file_path ?? input?.notebook_path) ?? []))];
-}
-
 /**
- * The tail is written again under new ids, and not named by the boundary. 2.1.114 drops the parallel results of a
- * named tail, and copies can lose their thinking and usage, or be shortened, while the history stays as it is.
+ * The lines are written again under new ids, and not named by the boundary. 2.1.114 drops the parallel results of a
+ * named tail, and copies can be shortened while the history stays as it is. They carry no usage or cost, since people
+ * add those up from the file.
  */
-function appendCopies(draft: Draft, tail: readonly Line[], summary: JsonObject): JsonObject {
-  const copied = new Map<unknown, unknown>();
-  const keepsThinking = isWithAnotherVendor(draft.session);
-  let last = summary;
-  for (const line of tail) {
-    const record = line.read();
+function appendCopies(draft: Draft, lines: readonly Line[], summary: JsonObject): JsonObject {
+  const copied = new Map<unknown, string>();
+  let [last, remarks] = [summary, 0];
+  for (const line of lines) {
+    const { isCompactSummary: _, requestId: _id, costUSD: _cost, ...record }: JsonObject = line.read();
+    // A fold between two parts of a reply makes two replies of them.
+    if (line.type === 'user' && !line.hasResult) remarks++;
     if (line.isReply) {
-      const content = contentOf(record).filter(
-        (_, at) => keepsThinking || !isThinking(line.blocks[at] ?? { type: '' }),
-      );
-      if (!content.length) continue;
-      setContent(record, content);
-      const id = apiId('msg', deriveUuid(String(summary.uuid), line.messageId ?? line.uuid));
+      const id = apiId('msg', deriveUuid(String(summary.uuid), line.messageId ?? line.uuid, remarks));
       Object.assign(messageOf(record), { id, usage: usageOf(0) });
     }
-    copied.set(record.uuid, draft.newUuid('copy', String(summary.uuid)));
+    const uuid = draft.newUuid('copy', String(summary.uuid));
+    copied.set(line.uuid, uuid);
     if (record.sourceToolAssistantUUID) record.sourceToolAssistantUUID = copied.get(record.sourceToolAssistantUUID);
-    delete record.isCompactSummary;
-    last = { ...record, parentUuid: last.uuid, uuid: copied.get(record.uuid), timestamp: summary.timestamp };
+    const mark = { ...trimMarkOf(record), of: line.uuid };
+    last = { ...record, parentUuid: last.uuid, uuid, timestamp: summary.timestamp, [TRIM_KEY]: mark };
     draft.append(last);
   }
   return last;
 }
 
-function appendCompaction(draft: Draft, leaf: Line, { maxTokens, transcriptPath, made }: TrimOptions) {
+function appendCompaction(draft: Draft, leaf: Line, fitted: Fitted): void {
   const { session } = draft;
-  const digest = digestOf({
-    history: session.sent,
-    made: made ?? writtenFiles(session),
-    transcriptPath,
-    maxTokens: Math.min(maxTokens * DIGEST_SHARE, MOST_DIGEST_TOKENS),
-  });
+  const { factor, isRecorded } = scaleOf(session);
+  const compactMetadata = { trigger: 'manual', preTokens: untrimmedTokensOf(session) };
   const boundary = draft.newRecord(leaf, null, {
     logicalParentUuid: leaf.uuid,
     type: 'system',
     subtype: 'compact_boundary',
     content: 'Conversation compacted',
     level: 'info',
-    compactMetadata: { trigger: 'manual', preTokens: session.tokens },
+    compactMetadata,
+    [TRIM_KEY]: { scale: factor, basis: isRecorded ? 'recorded' : 'text' },
   });
   const summary = draft.newRecord(leaf, boundary.uuid, {
     type: 'user',
-    message: { role: 'user', content: digest },
+    message: { role: 'user', content: fitted.summary },
     isCompactSummary: true,
     isVisibleInTranscriptOnly: true,
+    [TRIM_KEY]: {},
   });
+  Object.assign(compactMetadata, { postTokens: tokensOf(session, [Line.of(summary, 0), ...fitted.lines]) });
   draft.append(boundary);
   draft.append(summary);
-  const last = appendCopies(
-    draft,
-    keptTail(session, Math.floor(maxTokens * FILLED_SHARE) - textTokens(digest)),
-    summary,
-  );
+  const last = appendCopies(draft, fitted.lines, summary);
   if (session.pointer) draft.pointAt(last.uuid, leaf);
-  draft.release(session.sent, 'the digest and the transcript stand for them');
 }
 
-export function assertBudget(maxTokens: number): void {
-  if (!(maxTokens >= SMALLEST_BUDGET))
-    throw new Refusal(`--max-tokens must be a number of at least ${number(SMALLEST_BUDGET)}`);
-}
-
-/** Makes an over-long session fit by appending a compaction. No line of the history is touched. */
-export const trimEdit = (options: TrimOptions): Edit => ({
+/** Makes an over-long session fit by appending a compaction and a shorter copy. What was said stays in the file as it is. */
+export const trimEdit = ({ budget, shelf, made }: TrimOptions): Edit => ({
   id: 'trim',
-  *plan({ tokens, leaf }) {
-    if (!leaf || tokens <= options.maxTokens) return;
+  *plan(session) {
+    const [tokens, maxTokens] = [tokensOf(session, session.sent), tokensFor(budget, session)];
+    if (!session.leaf || tokens <= maxTokens) return;
+    const conversation = untrim(session, session.leaf.line);
+    const fitted = fitToBudget(conversation.lines, {
+      budget: maxTokens / scaleOf(session).factor,
+      keepsThinking: isWithAnotherVendor(session),
+      shelf,
+      made,
+    });
     yield {
-      line: leaf.line,
-      message: `about ${count(tokens, 'token')}, over the budget of ${number(options.maxTokens)}`,
-      action: 'append a digest and the latest turns',
-      apply: (draft) => appendCompaction(draft, leaf.line, options),
+      line: session.leaf.line,
+      message: `about ${count(tokens, 'token')}, over the budget of ${number(maxTokens)}`,
+      action: fitted.isDigested
+        ? 'append a digest and the latest turns, since the dialogue alone is too long'
+        : 'append a shorter copy that keeps every prompt and reply',
+      apply(draft) {
+        draft.release(
+          session.sent,
+          `${fitted.isDigested ? 'the digest and the transcript stand' : 'the copy stands'} for them`,
+        );
+        conversation.takeOutEarlier?.(draft);
+        appendCompaction(draft, conversation.leaf, fitted);
+      },
     };
   },
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ConvertOptions } from '../../api.ts';
-import { assertBudget } from '../../edits/trim/trim.ts';
+import { type Budget, parseBudget } from '../../edits/trim/budget.ts';
 import { DEFAULT_MAX_TOKENS } from '../../session/limits.ts';
 import { deriveUuid, isUuid } from '../../session/record/ids.ts';
 import { Refusal } from '../../session/refusal.ts';
@@ -21,7 +21,7 @@ export interface Slot {
 export class Destination {
   readonly cwd: string;
   readonly configDir: string;
-  readonly maxTokens: number;
+  readonly budget: Budget;
   readonly gitBranch: string;
   readonly cwdExists: boolean;
   readonly #folder: string;
@@ -29,8 +29,7 @@ export class Destination {
   constructor(readonly options: ConvertOptions) {
     if (options.sessionId !== undefined && !isUuid(options.sessionId))
       throw new Refusal('--session-id must be a uuid, or the client will not list the session');
-    this.maxTokens = options.maxTokens ?? DEFAULT_MAX_TOKENS;
-    assertBudget(this.maxTokens);
+    this.budget = parseBudget(options.maxTokens ?? DEFAULT_MAX_TOKENS);
     this.cwd = realPath(options.cwd ?? '.');
     this.cwdExists = fs.existsSync(this.cwd);
     this.configDir = options.configDir ?? defaultConfigDir();

@@ -28,7 +28,9 @@ export async function importChat(raw: RawChat, to: Destination, inMemory = false
   const { options } = to;
   const prepared = await prepare(raw.chat, raw.findFile, options);
   const { chat, branch, tally, artifacts, uploads } = prepared;
-  const placed = await (inMemory ? buildFor(to.slot(chat.id, prepared.title, 1), prepared, to) : place(prepared, to));
+  const placed = await (inMemory
+    ? buildFor(to.slot(chat.id, prepared.title, 1), prepared, to, { isInMemory: true })
+    : place(prepared, to));
   const { slot, history, session, outcome } = placed;
   const archived = {
     title: prepared.title,

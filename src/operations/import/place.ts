@@ -4,6 +4,7 @@ import type { Outcome } from '../../api.ts';
 import { type Built, fitToLimits, type Prepared } from '../../convert/output/build.ts';
 import { EarlierImport } from '../../convert/output/earlier-import.ts';
 import { recordsOf } from '../../convert/output/records.ts';
+import { Shelf } from '../../edits/trim/shelf.ts';
 import { serialize } from '../../session/file/serialize.ts';
 import { readRange } from '../../session/file/source.ts';
 import { deriveSlug } from '../../session/record/ids.ts';
@@ -19,6 +20,7 @@ const DEFAULT_VERSION = '2.1.114';
 
 export interface Placed extends Built {
   slot: Slot;
+  shelf: Shelf;
   outcome: Outcome;
   remarks: string[];
 }
@@ -28,7 +30,7 @@ export async function buildFor(
   slot: Slot,
   prepared: Prepared,
   to: Destination,
-  earlier?: EarlierImport,
+  { earlier, isInMemory }: { earlier?: EarlierImport; isInMemory?: boolean } = {},
 ): Promise<Placed> {
   const { sessionId, title } = slot;
   const records = recordsOf(prepared.chat, title, prepared.rendered, {
@@ -39,17 +41,25 @@ export async function buildFor(
     slug: to.options.slug || earlier?.stamp.slug || deriveSlug(title, sessionId),
   });
   const kept = earlier?.keepMediaIn(records);
-  const built = await fitToLimits(records, prepared, to.maxTokens, slot.transcript);
+  const shelf = new Shelf(slot.transcript, { isTranscriptOnly: isInMemory });
+  const built = await fitToLimits(records, prepared, { budget: to.budget, shelf });
   return {
     ...built,
     slot,
+    shelf,
     outcome: 'created',
     remarks: kept ? [`Kept ${count(kept, 'file')} from the earlier import that this input lacks.`] : [],
   };
 }
 
-function write({ slot, history, session, isTrimmed }: Placed, to: Destination, replaces?: OpenFile) {
-  const sideFiles = isTrimmed ? transcriptFiles(path.basename(slot.transcript), slot.title, history.lines) : [];
+function* sideFilesOf({ slot, shelf, history, session }: Placed) {
+  yield* shelf.filesFor(session.sent);
+  yield* transcriptFiles(path.basename(slot.transcript), slot.title, [history.lines]);
+}
+
+function write(placed: Placed, to: Destination, replaces?: OpenFile) {
+  const { slot, session, isTrimmed } = placed;
+  const sideFiles = isTrimmed ? sideFilesOf(placed) : [];
   return deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, (delivery) =>
     delivery.session(slot.path, session, { replaces, sideFiles, isDerived: !replaces }),
   );
@@ -73,7 +83,7 @@ async function update(slot: Slot, file: OpenFile, prepared: Prepared, to: Destin
     throw new Refusal(
       `${slot.path} exists and is not cdce's import of this chat, so it was left alone; choose another ${to.options.out ? '--out' : '--session-id'}`,
     );
-  const placed = await buildFor(slot, prepared, to, earlier);
+  const placed = await buildFor(slot, prepared, to, { earlier });
   const inChat = new Set(chat.messages.map(({ uuid }) => uuid));
   const added = rendered.filter(({ message }) => !earlier.messages.has(message.uuid)).length;
   const isAhead = [...earlier.messages].some((uuid) => !inChat.has(uuid));

@@ -5,6 +5,7 @@ import type { Block } from '../record/block.ts';
 import { contentOf } from '../record/record.ts';
 import { STUB_OPENING } from '../record/trim-mark.ts';
 import { preview } from '../text/words.ts';
+import { gistOf } from '../transcript/folded.ts';
 
 /** How an import opens the text that it makes of other blocks. */
 const FLATTENED: readonly [string, ContextKind][] = [
@@ -29,29 +30,18 @@ export function kindOf(block: Block): ContextKind {
 
 export const blockValue = ({ line, index }: Block): JsonObject => asObject(contentOf(line.peek())[index]) ?? {};
 
-/** The inputs that say what a call worked on, best first. */
-const SUBJECT_KEYS = [
-  'file_path',
-  'notebook_path',
-  'command',
-  'pattern',
-  'url',
-  'query',
-  'description',
-  'title',
-  'path',
-];
+const SUBJECT_LENGTH = 80;
 
 /** A call's tool, and what it worked on. The call may be one that an import made text of. */
 export function describeCall(call: JsonObject): { tool: string; subject: string } {
   const text = asString(call.text);
   if (text !== undefined) {
     const [, tool = '', subject = ''] = /^\[Tool call: (.*)\](?:\n([\s\S]{0,400}))?/.exec(text) ?? [];
-    return { tool: preview(tool), subject: preview(subject, 80) };
+    return { tool: preview(tool), subject: preview(subject, SUBJECT_LENGTH) };
   }
-  const input = asObject(call.input) ?? {};
-  const subject = SUBJECT_KEYS.map((key) => asString(input[key])).find(Boolean) ?? '';
+  const { file_path: file } = asObject(call.input) ?? {};
   // The end of a path says more than its start.
-  const isLongPath = subject === input.file_path && subject.length > 80;
-  return { tool: preview(String(call.name)), subject: preview(isLongPath ? `…${subject.slice(-79)}` : subject, 80) };
+  const isLongPath = typeof file === 'string' && file.length > SUBJECT_LENGTH;
+  const subject = isLongPath ? `…${file.slice(1 - SUBJECT_LENGTH)}` : gistOf({ input: call.input });
+  return { tool: preview(String(call.name)), subject: preview(subject, SUBJECT_LENGTH) };
 }

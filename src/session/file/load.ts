@@ -1,6 +1,6 @@
 import { CLIENT } from '../limits.ts';
 import { Flaw } from '../record/line.ts';
-import { summaryOf } from '../resume/compaction.ts';
+import { namesTail, summaryOf } from '../resume/compaction.ts';
 import { Session } from '../resume/session.ts';
 import { refuseOtherContent, refuseOtherFormats } from './recognize.ts';
 import { lineEnd, scanLines } from './scan.ts';
@@ -22,6 +22,16 @@ export function loadSession(source: Source, whole = false): Session {
 
 const loadFrom = (source: Source, start: number) =>
   new Session(scanLines({ source, start, end: source.size }), start ? { source, start: 0, end: start } : undefined);
+
+/** The session from one compaction further back, with that one's kept tail. */
+export function reachBack(session: Session): Session {
+  if (!session.skipped) return session;
+  const { source, end } = session.skipped;
+  const start = lastBoundary(source, end);
+  const wider = loadFrom(source, start);
+  const [boundary] = wider.nodes;
+  return start && boundary && namesTail(boundary) ? loadFrom(source, lastBoundary(source, start)) : wider;
+}
 
 /** Where the last boundary line before `end` starts, or 0. */
 function lastBoundary(source: Source, end: number): number {

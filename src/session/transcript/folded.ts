@@ -6,7 +6,7 @@ import type { CallPart, MediaPart, NotePart, ResultPart } from './parts.ts';
 const TELLING_KEYS = ['command', 'pattern', 'file_path', 'notebook_path', 'url', 'query', 'description', 'path'];
 const GIST_LENGTH = 100;
 
-function gistOf({ input }: CallPart): string {
+export function gistOf({ input }: Pick<CallPart, 'input'>): string {
   const fields = asObject(input) ?? { input };
   const values = [...TELLING_KEYS.map((key) => fields[key]), ...Object.values(fields)];
   return preview(values.map(asString).find(Boolean) ?? '', GIST_LENGTH);

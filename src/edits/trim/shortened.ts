@@ -1,0 +1,48 @@
+import { asString, type JsonObject } from '../../session/json.ts';
+import { isThinking } from '../../session/record/api-blocks.ts';
+import { setAttachedBlock } from '../../session/record/attached-file.ts';
+import { Line } from '../../session/record/line.ts';
+import { contentOf, setContent } from '../../session/record/record.ts';
+import { TRIM_KEY } from '../../session/record/trim-mark.ts';
+import type { Piece } from './pieces.ts';
+
+/** The line with other content, marked as shortened. What the client stored to draw the old content goes. */
+export function rewritten(line: Line, change: (record: JsonObject) => void): Line {
+  const { toolUseResult: _, ...record }: JsonObject = line.read();
+  change(record);
+  record[TRIM_KEY] = { of: line.uuid, shortened: true };
+  return Line.of(record, line.number);
+}
+
+function shorten(line: Line, pieces: readonly Piece[]): Line {
+  return rewritten(line, (record) => {
+    const standIn = pieces[0]?.standIn ?? {};
+    if (line.type === 'system') record.content = asString(standIn.text);
+    else if (!line.blocks.length) setAttachedBlock(record, standIn);
+    else {
+      const content = contentOf(record);
+      setContent(
+        record,
+        pieces.flatMap((piece, at) => (piece.standIn === undefined ? [content[at]] : (piece.standIn ?? []))),
+      );
+    }
+    // A fold stands where the last result stood. It is cdce's remark, and neither a prompt nor a result.
+    const isFold = (piece: Piece) => piece.standIn === null || (piece.call && piece.standIn?.type === 'text');
+    if (!line.hasResult || !pieces.every(isFold)) return;
+    record.isMeta = true;
+    delete record.sourceToolAssistantUUID;
+  });
+}
+
+/** The lines that the pieces make as they stand now. Those that are whole are the same objects. */
+export function linesOf(pieces: readonly Piece[]): Line[] {
+  const byLine = new Map<Line, Piece[]>();
+  for (const piece of pieces) if (!byLine.get(piece.line)?.push(piece)) byLine.set(piece.line, [piece]);
+  const lines = [...byLine].flatMap(([line, own]) => {
+    if (own.every(({ standIn }) => standIn === null)) return [];
+    return own.every(({ standIn }) => standIn === undefined) ? line : shorten(line, own);
+  });
+  // A reply whose calls were folded may have only its thinking left.
+  const speaking = new Set(lines.flatMap((line) => (line.isReply && line.isCounted ? [line.messageId] : [])));
+  return lines.filter((line) => !line.blocks.some(isThinking) || speaking.has(line.messageId));
+}
