@@ -15,8 +15,13 @@ export interface Action {
 export const ACTIONS: Readonly<Record<string, Action>> = {
   f: { name: 'Repair', idle: `${IDLE.fix}.`, run: repair },
   s: { name: 'Strip thinking', idle: `${IDLE.stripThinking}.`, run: stripThinking },
-  t: { name: 'Trim', idle: `${IDLE.trim}.`, run: trim },
 };
+
+export const trimmingTo = (maxTokens: string | undefined): Action => ({
+  name: 'Trim',
+  idle: `${IDLE.trim}.`,
+  run: (file, options) => trim(file, { ...options, maxTokens }),
+});
 
 export const choosingBranch = (leaf: string): Action => ({
   name: 'Switch branch',

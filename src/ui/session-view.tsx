@@ -11,7 +11,8 @@ import { inert } from '../report/inert.ts';
 import { count, shortId, size } from '../session/text/words.ts';
 import { describeFailure } from '../store/failure.ts';
 import { stemOf } from '../store/layout.ts';
-import { ACTIONS, type Action, choosingBranch } from './actions.ts';
+import { ACTIONS, type Action, choosingBranch, trimmingTo } from './actions.ts';
+import { BudgetChooser } from './budget-chooser.tsx';
 import { clamp, pageOf, pointed, stepOf } from './list.ts';
 import { FRAME_ROWS, Frame, type Keys, Lines, useSize } from './screen.tsx';
 import { branchRow, overviewLines, previewLines, wrapped } from './session-text.ts';
@@ -60,6 +61,7 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
   const [mode, setMode] = useState<Mode>({ name: 'overview' });
   const [notice, setNotice] = useState('');
   const [isBusy, setBusy] = useState(true);
+  const [isChoosingBudget, setChoosingBudget] = useState(false);
   const [position, setPosition] = useState(0);
   const file = inspection?.path ?? openedFile;
   const branches = inspection?.findings.flatMap((finding) => finding.branches ?? []) ?? [];
@@ -134,7 +136,7 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
   useInput((input, key) => {
     const step = stepOf(key, rows);
     const [action, branch] = [Object.hasOwn(ACTIONS, input) ? ACTIONS[input] : undefined, branches[position]];
-    if (isBusy || key.ctrl) return;
+    if (isBusy || isChoosingBudget || key.ctrl) return;
     if (step) setPosition((old) => clamp(old + step, lastPosition));
     else if (input === 'q') onQuit();
     else if (key.escape || key.leftArrow || input === 'n')
@@ -142,6 +144,7 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
     else if (mode.name === 'branches') key.return && branch && preview(choosingBranch(branch.id));
     else if (mode.name !== 'overview') (key.return || input === 'y') && attempt(confirm);
     else if (action) preview(action);
+    else if (input === 't') setChoosingBudget(true);
     else if (input === 'u') attempt(askUndo);
     else if (input === 'b')
       enter(
@@ -159,9 +162,21 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
     .join('  ');
   const title = cell(inspection?.title ?? '(no title)', Math.max(10, width - details.length - 2)).trimEnd();
   const start = clamp(position, lastPosition);
+  const header = `${chalk.bold(title)}  ${chalk.dim(inert(details))}`;
+  if (isChoosingBudget)
+    return (
+      <BudgetChooser
+        {...{ file, configDir, header }}
+        onCancel={() => setChoosingBudget(false)}
+        onChoose={(maxTokens) => {
+          setChoosingBudget(false);
+          preview(trimmingTo(maxTokens));
+        }}
+      />
+    );
   return (
     <Frame
-      header={`${chalk.bold(title)}  ${chalk.dim(inert(details))}`}
+      header={header}
       keys={mode.name === 'overview' && lastPosition > 0 ? [['↓', 'more'], ...KEYS.overview] : KEYS[mode.name]}
     >
       <Lines

@@ -32,7 +32,7 @@ export const wordySession = () =>
   session('wordy', (s) => {
     s.ask([text(s.tag()), media(png(4, 4))]);
     s.reply();
-    for (let turn = 0; turn < 6; turn++) [s.ask(`${s.tag()} ${'beans '.repeat(200)}`), s.reply()];
+    for (let turn = 0; turn < 6; turn++) [s.ask(`${s.tag()} ${'beans '.repeat(400)}`), s.reply()];
   });
 
 /** Appends a turn with thinking to a file's last link, as a client would. Returns its text. */

@@ -73,11 +73,16 @@ test('chooses a branch and strips thinking; a cancelled preview writes nothing',
   expect([sentTags(read(file)).at(-1), read(file).includes('"thinking"')]).toEqual(['say-005', false]);
 });
 
-test('trims', async () => {
-  install(overlongSession());
+test('shows what each budget would do, and trims to the chosen one', async () => {
+  const s = overlongSession();
+  const file = install(s);
   const { press } = doctor();
   await press(ENTER, /context-size/);
-  await press('t', /append a digest/);
+  await press('t', /❯ What fits[\s\S]*Budget: 150,000 tokens[\s\S]*tool output +[\d,]+ +█+/);
+  await press('5', /at least 1,000/);
+  await press('0k', /❯ Other: 50k[\s\S]*Budget: 50,000 tokens. It would append a shorter copy/);
+  await press(ENTER, /Trim: preview[\s\S]*budget of 50,000/);
+  expect(read(file)).toBe(String(s.bytes));
   await press(ENTER, /1 compaction[\s\S]*will resume whole/);
 });
 
