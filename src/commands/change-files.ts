@@ -55,7 +55,7 @@ export async function changeFiles<Result extends RepairResult>(
   const { dryRun = false, out } = args;
   if (out && args.redact)
     throw new Refusal(
-      '--redact only affects the report: the file that --out writes would hold the whole conversation. A copy without it is the job of `cdce anonymize`, which is planned',
+      '--redact only affects the report: the file that --out writes would hold the whole conversation. cdce cannot write a copy without it yet; `cdce anonymize` is planned for that',
     );
   const options = { configDir, dryRun, out, readFiling: filingReader(configDir) };
   const results = await runOver(filesFor(args, job, configDir), {

@@ -1,65 +1,89 @@
 import { scanLines } from '../session/file/scan.ts';
 import type { Range } from '../session/file/source.ts';
-import { asString, mapStrings } from '../session/json.ts';
+import { mapStrings } from '../session/json.ts';
 import { isThinking } from '../session/record/api-blocks.ts';
-import type { Line } from '../session/record/line.ts';
+import { deriveUuid } from '../session/record/ids.ts';
+import { Line } from '../session/record/line.ts';
 import { contentOf } from '../session/record/record.ts';
 import { eachReference, setKept } from '../session/record/references.ts';
 import { Refusal } from '../session/refusal.ts';
 import { Session } from '../session/resume/session.ts';
-import { pathTo } from '../session/resume/tree.ts';
 import { isWithAnotherVendor } from '../session/resume/vendor.ts';
 import { applyDraft } from './apply.ts';
 import { Draft } from './draft.ts';
 import { revise } from './revise.ts';
+import { StandIns } from './stand-ins.ts';
 import { type Edit, removingThinking } from './step.ts';
 
-/** The line that stands for one that a later line names. */
-type StandIn = (id: string, namer: Line) => string | undefined;
+type Id = string | undefined;
 
-/** For each line of the `changed` session, the line that stands for it in the `old` one. */
-function standIns(old: Session, changed: Session): StandIn {
-  const survivor = (start: string) => {
-    const passed = new Set<string>();
-    let id: string | undefined = start;
-    while (id && !old.byUuid.has(id) && !passed.has(id)) {
-      passed.add(id);
-      const gone: Line | undefined = changed.byUuid.get(id)?.line;
-      id = gone?.parent ?? asString(gone?.peek().logicalParentUuid);
-    }
-    return id && old.byUuid.has(id) ? id : undefined;
-  };
-  const ends = changed.path
-    .slice(changed.path.findLastIndex(({ line }) => line.isMessage))
-    .map(({ line }) => line.uuid);
-  const reached = new Set(pathTo(old.byUuid.get(survivor(ends.at(-1) ?? '') ?? '')));
-  // Where the change left a branch, going back means going on from that branch. A stray result is no branch.
-  const hasLeftBranch = old.path.some(
-    (node) =>
-      !reached.has(node) &&
-      (node.line.isPrompt || node.line.isReply) &&
-      // A trim takes an earlier trim's copies out of the file.
-      (changed.byUuid.has(node.line.uuid ?? '') || node.line.copyOf) &&
-      !changed.nodeOf(node.line)?.isSent,
-  );
-  const leaf = old.leaf?.line.uuid;
-  return (id) =>
-    ends.includes(id) && hasLeftBranch ? leaf : (survivor(id) ?? (changed.byUuid.has(id) ? leaf : undefined));
+/** One way to join the later lines to the old ones. */
+interface Joint {
+  /** For each former line that a later compaction keeps, the line to keep in its place. */
+  kept: ReadonlyMap<Id, Id>;
+  /** Written between the old lines and the later ones. */
+  carried?: Line[];
+  /** What the next turn hangs from, in place of its parent's stand-in. */
+  from?: Id;
+  /** Which of the later lines' links lead to `from`, where it is not just those to the changed session's end. */
+  goesOn?(id: string, namer: Line): boolean;
+}
+
+/** The lines that were appended to a changed session. */
+interface Sequel {
+  lines: Line[];
+  own: ReadonlySet<Id>;
+  /** The changed session with these lines. */
+  wentOn: Session;
+}
+
+const isSaid = (line: Line) => line.isCounted || line.subtype === 'queued_command';
+const saidIn = (lines: readonly Line[]) => lines.filter(isSaid).map((line) => line.uuid);
+
+/** For each client, what it sends of the old session, up to where the user has since rewound. */
+function historiesOf(standIns: StandIns, { wentOn }: Sequel): (readonly Line[])[] {
+  return standIns.old.resumes.map(({ lines }, client) => {
+    const [was = [], now] = [standIns.changed, wentOn].map((one) => saidIn(one.resumes[client]?.lines ?? []));
+    const still = new Set(now);
+    if (was.length && !was.some((id) => still.has(id))) return [];
+    const rewound = new Set(was.filter((id) => !still.has(id)).map((id) => standIns.original(id)));
+    const cut = lines.findIndex((line) => rewound.has(line.uuid));
+    return cut < 0 ? lines : lines.slice(0, cut);
+  });
+}
+
+/** The ways to try, best first. */
+function* jointsOf(standIns: StandIns, { own, wentOn }: Sequel, histories: (readonly Line[])[]): Generator<Joint> {
+  const { boundary, kept: tail = [] } = wentOn.compaction ?? {};
+  const former = own.has(boundary?.line.uuid) ? tail.map(({ line }) => line).filter(({ uuid }) => !own.has(uuid)) : [];
+  const kept = new Map(former.map(({ uuid }) => [uuid, standIns.original(uuid)]));
+  yield { kept };
+  const { leaf, oldClientLeaf } = standIns.old;
+  const ends = [...histories.map((lines) => lines.at(-1)), leaf?.line, oldClientLeaf?.line];
+  for (const from of new Set(ends.flatMap((line) => line?.uuid ?? []))) yield { kept, from };
+  if (!former.length) return;
+  // The change wrote or shortened some of the kept tail, so no stretch of the old lines can stand for it.
+  const copies = new Map<Id, Id>(former.map(({ uuid }) => [uuid, deriveUuid('kept', boundary?.line.uuid, uuid)]));
+  let from = leaf?.line.uuid;
+  const carried = former.map((line) => {
+    const record = { ...line.read(), parentUuid: copies.get(line.parent ?? '') ?? from, uuid: copies.get(line.uuid) };
+    eachReference(record, (id, holder, key) => Reflect.set(holder, key, copies.get(id) ?? standIns.link(id) ?? id));
+    from = record.uuid;
+    return Line.of(record, line.number);
+  });
+  yield { kept: copies, carried, from };
 }
 
 /** The old lines, then the later ones, naming only lines that are there. */
-function relinked(
-  old: Session,
-  standIn: StandIn,
-  wentOn: Session,
-  later: Line[],
-  reword?: (text: string) => string,
-): Session {
-  const draft = new Draft(new Session([...old.lines, ...later]));
-  const own = new Set(later.map((line) => line.uuid));
-  const isThere = (id: string) => own.has(id) || old.byUuid.has(id);
+function relinked(standIns: StandIns, sequel: Sequel, joint: Joint, reword?: (text: string) => string): Session {
+  const { own, wentOn } = sequel;
+  const later = [...(joint.carried ?? []), ...sequel.lines];
+  const draft = new Draft(new Session([...standIns.old.lines, ...later]));
+  const hook = wentOn.path.find(({ line }) => own.has(line.uuid))?.line.parent;
+  const { goesOn = (id) => standIns.ends.has(id) || id === hook } = joint;
   for (const line of later) {
-    const moved = (id: string) => (own.has(id) ? id : (standIn(id, line) ?? id));
+    const moved = (id: string) =>
+      own.has(id) ? id : (goesOn(id, line) && joint.from) || joint.kept.get(id) || standIns.link(id) || id;
     if (reword && line.type && !line.blocks.some(isThinking)) {
       const record = mapStrings(line.read(), reword);
       if (JSON.stringify(record) !== JSON.stringify(line.peek())) draft.set(line, record);
@@ -68,9 +92,11 @@ function relinked(
     if (line.references.every((id) => moved(id) === id)) continue;
     const compaction = wentOn.compaction?.boundary.line === line ? wentOn.compaction : undefined;
     draft.update(line, (record) => {
-      const kept = compaction?.kept.map((node) => node.line.uuid ?? '').filter(isThere);
-      if (kept && compaction?.anchor?.line.uuid) setKept(record, compaction.anchor.line.uuid, kept);
       eachReference(record, (id, holder, key) => Reflect.set(holder, key, moved(id)));
+      const kept = compaction?.kept.flatMap(
+        ({ line: { uuid } }) => (own.has(uuid) ? uuid : joint.kept.get(uuid)) ?? [],
+      );
+      if (kept && compaction?.anchor?.line.uuid) setKept(record, compaction.anchor.line.uuid, kept);
     });
   }
   const session = applyDraft(draft).session;
@@ -101,28 +127,68 @@ const staleThinkingEdit = (wentOn: Session, later: ReadonlySet<Line>): Edit => (
   },
 });
 
-async function grafted(
-  [old, changed, appended]: [Range, Range, Range],
-  standInsOf: typeof standIns,
-  reword?: (text: string) => string,
-): Promise<Session> {
-  const [base, former, later] = [new Session(scanLines(old)), scanLines(changed), scanLines(appended)];
-  const wentOn = new Session([...former, ...later]);
-  const joined = relinked(base, standInsOf(base, new Session(former)), wentOn, later, reword);
-  const isLater = new Set(later);
-  const { session } = await revise(joined, [], [staleThinkingEdit(wentOn, isLater)]);
-  const sent = new Set(session.sent.map((line) => line.original));
-  if (wentOn.sent.some((line) => isLater.has(line) && line.isCounted && !sent.has(line)))
-    throw new Refusal('what was said after the change would no longer be sent, so the session was left as it is');
-  return session;
+function partsOf(old: Range, changed: Range, appended: Range): { standIns: StandIns; sequel: Sequel } {
+  const [former, lines] = [scanLines(changed), scanLines(appended)];
+  const own = new Set(lines.flatMap((line) => line.uuid ?? []));
+  return {
+    standIns: new StandIns(new Session(scanLines(old)), new Session(former)),
+    sequel: { lines, own, wentOn: new Session([...former, ...lines]) },
+  };
+}
+
+async function joinedAt(joint: Joint, standIns: StandIns, sequel: Sequel, reword?: (text: string) => string) {
+  const staleThinking = staleThinkingEdit(sequel.wentOn, new Set(sequel.lines));
+  return (await revise(relinked(standIns, sequel, joint, reword), [], [staleThinking])).session;
+}
+
+function holdsInOrder(sent: readonly Id[], wanted: readonly Id[]): boolean {
+  let found = 0;
+  for (const id of sent) if (found < wanted.length && id === wanted[found]) found++;
+  return found === wanted.length;
+}
+
+/** Whether each client sends its history and then the later lines; or after a later compaction, what it sends now. */
+function sendsAll(session: Session, { own, wentOn }: Sequel, { kept }: Joint, histories: (readonly Line[])[]): boolean {
+  const root = wentOn.path[0]?.line;
+  const isCompacted = root?.isBoundary && own.has(root.uuid);
+  return wentOn.resumes.every(({ lines }, client) => {
+    const said = saidIn(lines);
+    const wanted = isCompacted
+      ? said.map((id) => (kept.has(id) ? kept.get(id) : id))
+      : [...saidIn(histories[client] ?? []).filter((id) => !own.has(id)), ...said.filter((id) => own.has(id))];
+    return holdsInOrder(saidIn(session.resumes[client]?.lines ?? []), wanted);
+  });
+}
+
+/** 2.1.114 finds a kept tail by its links, so other lines can stand in for it only where those lead through just them. */
+function isTailLinked({ compaction }: Session, { wentOn }: Sequel, { kept, carried }: Joint): boolean {
+  if (carried || !kept.size) return true;
+  if (compaction?.faults.some((fault) => !wentOn.compaction?.faults.includes(fault))) return false;
+  const tail = compaction?.kept.map(({ line }) => line) ?? [];
+  const isSame = [...kept].every(([id, other]) => id === other);
+  return isSame || tail.slice(1).every((line, at) => line.parent === tail[at]?.uuid);
 }
 
 /**
- * The `old` session, byte for byte, followed by what was appended to its `changed` form. What a resume sent of those
- * lines it still sends, after the old history. `reword` is applied to their texts.
+ * The `old` session, byte for byte, followed by what was appended to its `changed` form. Each client sends what it
+ * sent of either, in order, or this refuses. `reword` is applied to the later texts.
  */
-export const graft = (old: Range, changed: Range, appended: Range, reword?: (text: string) => string) =>
-  grafted([old, changed, appended], standIns, reword);
+export async function graft(
+  old: Range,
+  changed: Range,
+  appended: Range,
+  reword?: (text: string) => string,
+): Promise<Session> {
+  const { standIns, sequel } = partsOf(old, changed, appended);
+  const histories = historiesOf(standIns, sequel);
+  for (const joint of jointsOf(standIns, sequel, histories)) {
+    const session = await joinedAt(joint, standIns, sequel, reword);
+    if (sendsAll(session, sequel, joint, histories) && isTailLinked(session, sequel, joint)) return session;
+  }
+  throw new Refusal(
+    'the session has gone on since, and those turns cannot follow its earlier version without a resume losing messages',
+  );
+}
 
 /** The lines that a client which has loaded the session can go on from only after a rewind. */
 function rewindPoints({ resumes }: Session): Set<string | undefined> {
@@ -142,11 +208,14 @@ function rewindPoints({ resumes }: Session): Set<string | undefined> {
  * The `repaired` session, followed by what a client appended after it had loaded the `damaged` one. That goes on from
  * the repaired end, unless the user rewound. With `isUnsure` the client may have loaded anything, so nothing is a rewind.
  */
-export const carryOver = (repaired: Range, damaged: Range, appended: Range, isUnsure = false) =>
-  grafted([repaired, damaged, appended], (whole, loaded) => {
-    const [survivor, rewound] = [standIns(whole, loaded), isUnsure ? new Set() : rewindPoints(loaded)];
-    return (id, namer) =>
-      (namer.parent === id || namer.type === 'last-prompt') && !rewound.has(id)
-        ? whole.leaf?.line.uuid
-        : survivor(id, namer);
-  });
+export async function carryOver(repaired: Range, damaged: Range, appended: Range, isUnsure = false): Promise<Session> {
+  const { standIns, sequel } = partsOf(repaired, damaged, appended);
+  const rewound = isUnsure ? new Set() : rewindPoints(standIns.changed);
+  const [plain = { kept: new Map() }] = jointsOf(standIns, sequel, []);
+  const goesOn = (id: string, namer: Line) => (namer.parent === id || namer.type === 'last-prompt') && !rewound.has(id);
+  const session = await joinedAt({ ...plain, from: standIns.old.leaf?.line.uuid, goesOn }, standIns, sequel);
+  const [later, sent] = [new Set(sequel.lines), new Set(session.sent.map((line) => line.original))];
+  if (sequel.wentOn.sent.some((line) => later.has(line) && line.isCounted && !sent.has(line)))
+    throw new Refusal('what was said after the change would no longer be sent, so the session was left as it is');
+  return session;
+}

@@ -99,15 +99,20 @@ export class Delivery {
     const { transaction } = this;
     if (!transaction) return undefined;
     if (replaces) await transaction.claim([target], replaces);
+    await this.sideFiles(target, sideFiles);
+    // One new file by itself is one rename. It needs no journal, and `--out` asks nothing of the config folder.
+    if (!replaces && !transaction.isLocked) return void (await writeCopy(target, serialize(session), isDerived));
+    return this.file(target, serialize(session), { session: target, replaces, isDerived });
+  }
+
+  /** Writes files in the folder of the session at `target`. */
+  async sideFiles(target: string, sideFiles: Iterable<NamedFile>): Promise<void> {
     for (const side of sideFiles) {
       const place = pathInside(companionDir(target), side.name);
       const write = (old?: OpenFile) =>
         this.file(place, side.chunks, { session: target, replaces: old, isDerived: side.isDerived });
       await (fs.existsSync(place) ? withFile(place, write) : write());
     }
-    // One new file by itself is one rename. It needs no journal, and `--out` asks nothing of the config folder.
-    if (!replaces && !transaction.isLocked) return void (await writeCopy(target, serialize(session), isDerived));
-    return this.file(target, serialize(session), { session: target, replaces, isDerived });
   }
 
   /** Writes any file. Returns the backup's path. */

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { ListedBackup } from '../api.ts';
 import { Refusal } from '../session/refusal.ts';
-import { Backups, historyOf, type UndoRecord } from '../store/backups.ts';
-import { isAgentFile, realPath } from '../store/layout.ts';
+import { Backups, bytesOf, type UndoRecord } from '../store/backups.ts';
+import { historyOf } from '../store/history.ts';
+import { isAgentFile, realEntry, realPath } from '../store/layout.ts';
 import { dropping } from '../store/prune.ts';
 import { placeAfter } from '../store/relocate.ts';
 import { resolveOne } from '../store/targets.ts';
@@ -19,8 +20,12 @@ export function filesWithHistory(target: string, configDir: string): [string, ..
     if (!(error instanceof Refusal)) throw error;
     const backups = new Backups(configDir);
     if (historyOf([target], backups).length) return [realPath(target)];
-    const [only, ...others] =
-      target.length >= 8 && target === path.basename(target) ? backups.sessionsNamed(target) : [];
+    const isId = target.length >= 8 && target === path.basename(target);
+    const isLink = (link: string) => (isId ? path.basename(link).startsWith(target) : link === realEntry(target));
+    const [only, ...others] = new Set([
+      ...(isId ? backups.sessionsNamed(target) : []),
+      ...backups.sessionsLinked(isLink),
+    ]);
     if (only && others.length)
       throw new Refusal(`"${target}" matches the backups of ${others.length + 1} sessions; name one of them:`, [
         only,
@@ -30,8 +35,6 @@ export function filesWithHistory(target: string, configDir: string): [string, ..
     return [only];
   }
 }
-
-const bytesOf = (record: UndoRecord) => record.files.reduce((sum, file) => sum + (file.before?.size ?? 0), 0);
 
 function listed(record: UndoRecord, session?: string): ListedBackup {
   const placeOf = placeAfter(record.moves);
@@ -62,7 +65,7 @@ export function prune(
   files: readonly string[],
   options: UndoOptions,
 ): Promise<{ deleted: number; freedBytes: number }> {
-  const older = (backups: Backups) => files.flatMap((file) => backups.of(realPath(file)).slice(1));
+  const older = (backups: Backups) => historyOf(files, backups).slice(1);
   return deliver('prune', options, async ({ transaction }) => {
     if (older(new Backups(options.configDir)).length) await transaction?.lock();
     const backups = new Backups(options.configDir);

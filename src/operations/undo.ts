@@ -5,8 +5,9 @@ import { graft } from '../engine/graft.ts';
 import { serialize } from '../session/file/serialize.ts';
 import { chunksOf, type Range } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
-import { Backups, historyOf, type UndoRecord } from '../store/backups.ts';
+import { Backups, type UndoRecord } from '../store/backups.ts';
 import { beginsAs, type Checksum, isExactly } from '../store/checksum.ts';
+import { historyOf } from '../store/history.ts';
 import { companionDir, isAgentFile, realPath, sessionFileOf } from '../store/layout.ts';
 import { assertNotOpen } from '../store/open-clients.ts';
 import { withFile } from '../store/open-file.ts';
@@ -24,7 +25,7 @@ const damaged = (file: string) =>
   new Refusal(`the backup is damaged or missing, so the session was left as it is: ${file}`);
 
 /** Changes are taken back in order, and one over several sessions may since have been followed by another in any of them. */
-function assertLatest(record: UndoRecord, backups: Backups, passed: ReadonlySet<UndoRecord>): void {
+function assertLatest(record: UndoRecord, backups: Backups, passed: ReadonlySet<string>): void {
   const placeOf = placeAfter(record.moves);
   const files = new Set(record.files.map((file) => placeOf(file.path)));
   const overlaps = (other: UndoRecord) =>
@@ -32,9 +33,9 @@ function assertLatest(record: UndoRecord, backups: Backups, passed: ReadonlySet<
   const written = record.files.flatMap((file) => (file.isSession ? placeOf(file.path) : []));
   for (const session of new Set([...record.sessions.keys(), ...written, ...written.map(sessionFileOf)])) {
     const history = backups.of(session).flatMap((entry) => entry.record ?? []);
-    const at = history.findIndex((other) => other.path === record.path);
+    const at = history.findIndex((other) => other.path === record.path || record.parts.includes(other.path));
     const since = at < 0 ? history.filter((other) => other.time > record.time) : history.slice(0, at);
-    const later = since.find((other) => !passed.has(other) && overlaps(other));
+    const later = since.find((other) => !passed.has(other.path) && overlaps(other));
     if (later)
       throw new Refusal(
         `a later \`${later.command}\` stands in the way of taking back this \`${record.command}\`, so nothing was changed. First undo it in:`,
@@ -92,7 +93,11 @@ async function restore(
       }
       const kept = file.size - after.size;
       const known = kept ? {} : { before: after, after: before };
-      await delivery.file(target, await restoredBytes(old, file, written, store), {
+      const chunks = await restoredBytes(old, file, written, store).catch((error) => {
+        if (!(error instanceof Refusal)) throw error;
+        throw new Refusal(`${target}: ${error.message}. Nothing was changed. The earlier version is ${backup}`);
+      });
+      await delivery.file(target, chunks, {
         session,
         replaces: file,
         ...known,
@@ -122,6 +127,11 @@ async function takeBack(record: UndoRecord, delivery: Delivery, configDir: strin
     await delivery.transaction?.move(from, to);
     files.add(to);
   }
+  for (const { was, link } of files.size ? record.sessions.values() : []) {
+    if (!link || isTaken(link) || isTaken(placeOf(link))) continue;
+    await delivery.transaction?.link(was, link);
+    files.add(link);
+  }
   return files.size ? { files: [...files], keptBytes } : undefined;
 }
 
@@ -132,16 +142,16 @@ export function undo(files: readonly [string, ...string[]], { configDir, dryRun 
     if (!historyOf(files, new Backups(configDir)).length) throw nothing;
     await delivery.transaction?.lock();
     const backups = new Backups(configDir);
-    const passed = new Set<UndoRecord>();
+    const passed = new Set<string>();
     for (const { record, recordPath } of historyOf(files, backups)) {
       if (!record) throw damaged(recordPath);
       assertLatest(record, backups, passed);
       const taken = await takeBack(record, delivery, configDir);
       await delivery.transaction?.drop(backups.tracesOf(record), record.folders.toReversed());
-      passed.add(record);
+      for (const part of [record.path, ...record.parts]) passed.add(part);
       if (!taken) continue;
       const sessions = [...record.sessions.values()].map(({ was }) => was);
-      const was = record.sessions.get(realPath(files[0]))?.was;
+      const was = record.sessions.get(realPath(files[0]))?.was ?? (sessions.length === 1 && sessions.find(isAgentFile));
       return {
         ...taken,
         path: was && was !== realPath(files[0]) ? was : files[0],

@@ -12,7 +12,7 @@ export interface UndoRecord {
   command: string;
   time: string;
   /** By their paths after the change. */
-  sessions: Map<string, { was: string; bytes: number }>;
+  sessions: Map<string, { was: string; bytes: number; link?: string | undefined }>;
   files: WrittenFile[];
   moves: Relocation[];
   folders: string[];
@@ -57,17 +57,56 @@ function readFormat2(file: string): UndoRecord | undefined {
   return {
     ...stored,
     path: file,
-    sessions: new Map(stored.sessions.map(({ path: was, bytes }) => [placeOf(was), { was, bytes }])),
+    sessions: new Map(stored.sessions.map(({ path: was, ...rest }) => [placeOf(was), { was, ...rest }])),
     files: stored.files.map((one) => ({ ...one, backup: one.backup && path.join(folder, path.basename(one.backup)) })),
     parts: [folder],
   };
 }
+
+const byTime = (a: UndoRecord, b: UndoRecord) => Date.parse(a.time) - Date.parse(b.time);
+const SAME_RUN_MS = 5000;
+
+/** 0.1.0 recorded a session and each subagent apart. Gives each such record the whole that its run made of that session. */
+export function wholeChanges(records: readonly UndoRecord[]): Map<UndoRecord, UndoRecord> {
+  const runs: { owner: string; parts: [UndoRecord, ...UndoRecord[]] }[] = [];
+  const latest = new Map<string, UndoRecord[]>();
+  for (const record of records.toSorted(byTime)) {
+    const file = record.files[0]?.path ?? record.path;
+    const owner = sessionFileOf(file);
+    const parts = latest.get(owner) ?? [];
+    const last = parts.at(-1);
+    const isSameRun = last?.command === record.command && byTime(record, last) <= SAME_RUN_MS;
+    if (isSameRun && record.command !== 'move' && parts.every((part) => part.files[0]?.path !== file))
+      parts.push(record);
+    else {
+      const run = { owner, parts: [record] as [UndoRecord] };
+      runs.push(run);
+      latest.set(owner, run.parts);
+    }
+  }
+  return new Map(
+    runs.flatMap(({ owner, parts }) => {
+      const files = parts.flatMap((part) => part.files);
+      const whole = {
+        ...(parts.at(-1) ?? parts[0]),
+        sessions: new Map([[owner, { was: owner, bytes: bytesOf({ files }) }]]),
+        files,
+        parts: parts.flatMap((part) => part.parts),
+      };
+      return parts.map((part) => [part, parts.length > 1 ? whole : part] as const);
+    }),
+  );
+}
+
+export const bytesOf = ({ files }: Pick<UndoRecord, 'files'>) =>
+  files.reduce((sum, file) => sum + (file.before?.size ?? 0), 0);
 
 /** A config folder's undo records. It reads each once, so make one for each look at them. */
 export class Backups {
   readonly #records = new Map<string, UndoRecord | undefined>();
   readonly #changes: string;
   readonly #histories: string;
+  #subagents: string[] | undefined;
 
   constructor(configDir: string) {
     this.#changes = changesDir(path.resolve(configDir));
@@ -99,13 +138,29 @@ export class Backups {
   }
 
   /** The sessions with a history whose file names start so, whether or not they still exist. */
-  sessionsNamed(start: string): string[] {
+  sessionsNamed(start: string, evenMoved = false): string[] {
     const keys = namesIn(this.#histories).filter((key) => key.startsWith(safeStem(start)));
     return keys.flatMap((key) => {
       const record = this.#entriesIn(path.join(this.#histories, key))[0]?.record;
-      const sessions = record && !isLeftBehind(record) ? [...record.sessions.keys()] : [];
+      const sessions = record && (evenMoved || !isLeftBehind(record)) ? [...record.sessions.keys()] : [];
       return sessions.filter((file) => path.basename(file).startsWith(start) && keyOf(file) === key);
     });
+  }
+
+  /** The sessions that were changed by way of a symbolic link which `isWanted`, whether or not it still exists. */
+  sessionsLinked(isWanted: (link: string) => boolean): string[] {
+    const sessions = namesIn(this.#changes).flatMap((name) => {
+      const record = readFormat2(recordFile(path.join(this.#changes, name)));
+      const placeOf = placeAfter(record?.moves ?? []);
+      return [...(record?.sessions ?? [])].flatMap(([file, { link }]) => (link && isWanted(placeOf(link)) ? file : []));
+    });
+    return [...new Set(sessions)];
+  }
+
+  /** The subagents of a session that have a history of their own, as 0.1.0 gave them. */
+  subagentsOf(session: string): string[] {
+    this.#subagents ??= this.sessionsNamed('agent-', true);
+    return this.#subagents.filter((file) => file !== session && sessionFileOf(file) === session);
   }
 
   /** The latest changes to any session, newest first. */
@@ -116,13 +171,14 @@ export class Backups {
       if (record && records.push(record) === most) break;
     }
     // Records of format 1 are older than these, and have no list of their own.
+    const older: UndoRecord[] = [];
     for (const key of records.length < most ? namesIn(this.#histories) : []) {
       for (const { marker, recordPath } of this.#markersIn(path.join(this.#histories, key))) {
         const record = marker === recordPath ? this.#readFormat1(marker) : undefined;
-        if (record && !isLeftBehind(record)) records.push(record);
+        if (record && !isLeftBehind(record)) older.push(record);
       }
     }
-    return records.sort((a, b) => Date.parse(b.time) - Date.parse(a.time)).slice(0, most);
+    return [...records, ...new Set(wholeChanges(older).values())].sort((a, b) => byTime(b, a)).slice(0, most);
   }
 
   #folderOf(session: string): string {
@@ -194,27 +250,3 @@ export class Backups {
 /** Part of a move by 0.1.0, kept under the name that the file had before. */
 const isLeftBehind = ({ command, moves, files }: UndoRecord) =>
   command === 'move' && !moves.length && !files.some((file) => fs.existsSync(file.path));
-
-/** The changes to some files of one session, newest first. A subagent's are in its session's history. */
-export function historyOf(files: readonly string[], backups: Backups): (Entry & { session: string })[] {
-  const reals = files.map(realPath);
-  const owners = files.map((file) => realPath(sessionFileOf(file)));
-  const touches = (record: UndoRecord) => {
-    const placeOf = placeAfter(record.moves);
-    return record.files.some((file) => reals.includes(placeOf(file.path)));
-  };
-  const histories = [...new Set([...reals, ...owners])].map((session) =>
-    backups
-      .of(session)
-      .filter(({ record }) => reals.includes(session) || !record || touches(record))
-      .map((entry) => ({ ...entry, session })),
-  );
-  // Each history keeps its own order, whatever the clock did.
-  const timeOf = ([entry]: Entry[]) => (entry ? (entry.record?.time ?? '9') : '');
-  const merged = new Map<string, Entry & { session: string }>();
-  for (;;) {
-    const next = histories.reduce((newest, other) => (timeOf(other) > timeOf(newest) ? other : newest)).shift();
-    if (!next) return [...merged.values()];
-    if (!merged.has(next.recordPath)) merged.set(next.recordPath, next);
-  }
-}

@@ -88,11 +88,15 @@ export function journalsIn(configDir: string, except?: string): { file: string; 
  * Takes the config folder's lock, and returns it with the journals that dead runs left. Each writer files its own
  * claim and then looks for others, so no lock is ever taken over, and a crash blocks nobody.
  */
-export async function lock(configDir: string): Promise<{ journal: Journal; left: Journal[] }> {
+export async function lock(
+  configDir: string,
+  whileWaiting?: () => void,
+): Promise<{ journal: Journal; left: Journal[] }> {
   const { startTicks, domain } = self();
   const journal = new Journal(path.join(pendingDir(configDir), [process.pid, startTicks, domain, claims++].join('+')));
   fs.mkdirSync(pendingDir(configDir), { recursive: true, mode: 0o700 });
   for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(10 + Math.random() * 50)) {
+    whileWaiting?.();
     fs.writeFileSync(journal.path, '', { mode: 0o600, flag: 'a' });
     let isHeld = false;
     try {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Backups, Entry, UndoRecord } from './backups.ts';
 import { DAY_MS } from './filing.ts';
+import { entriesAt, trailOf } from './history.ts';
 
 /** For each session. Its newest backup stays, whatever these say. */
 export const BACKUP_POLICY = { count: 20, days: 90, bytes: 1e9 } as const;
@@ -23,11 +24,11 @@ export function dropping(backups: Backups, entries: readonly Entry[]): { files: 
 /** What to delete once each of these sessions has one more backup, of so many bytes. */
 export function expiredBy(backups: Backups, sessions: readonly { path: string; bytes: number }[]): string[] {
   const expired = sessions.flatMap(({ path: session, bytes: newest }) => {
-    const history = backups.of(session);
+    const history = trailOf(session, backups, entriesAt);
     let bytes = newest;
     // Each undo needs the one after it, so everything older than the first to go goes too.
-    const cut = history.findIndex(({ record }, at) => {
-      bytes += record?.sessions.get(session)?.bytes ?? 0;
+    const cut = history.findIndex(({ record, session: place }, at) => {
+      bytes += record?.sessions.get(place)?.bytes ?? 0;
       const days = (Date.now() - Date.parse(record?.time ?? '')) / DAY_MS;
       return at + 1 >= BACKUP_POLICY.count || days > BACKUP_POLICY.days || bytes > BACKUP_POLICY.bytes;
     });

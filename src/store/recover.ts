@@ -6,11 +6,11 @@ import { beginsAs } from './checksum.ts';
 import { finish, foldersOf, removeIfEmpty, swapIn } from './commit.ts';
 import { describeFailure } from './failure.ts';
 import { type Journal, journalsIn, lock } from './journal.ts';
-import { isAgentFile } from './layout.ts';
+import { companionDir, isAgentFile } from './layout.ts';
 import { assertNotOpen } from './open-clients.ts';
 import { type OpenFile, withFile } from './open-file.ts';
 import { isTaken, moveBack } from './relocate.ts';
-import type { Plan, Write, WrittenFile } from './schemas.ts';
+import type { Plan, Relocation, Write, WrittenFile } from './schemas.ts';
 
 export interface Store {
   configDir: string;
@@ -54,7 +54,11 @@ async function restore(step: Write, journal: Journal, store: Store): Promise<boo
     journal.note({ scraps: [temporary] });
     const isSound = await withFile(backup, async (old) => {
       if (!beginsAs(old, before)) return false;
-      const chunks = await restoredBytes({ ...old.whole, end: before.size }, file, step, store);
+      const chunks = await restoredBytes({ ...old.whole, end: before.size }, file, step, store).catch((error) => {
+        // No later run could do better, and all writes would wait for it.
+        if (!(error instanceof Refusal)) throw error;
+      });
+      if (!chunks) return false;
       await stage(temporary, chunks, { like: file.stats, mtimeMs: hasGrown ? undefined : stats?.mtimeMs });
       return true;
     });
@@ -67,7 +71,25 @@ async function restore(step: Write, journal: Journal, store: Store): Promise<boo
   });
 }
 
-async function takeBack({ steps }: Plan, journal: Journal, store: Store): Promise<boolean> {
+/** A session's file moves after its folder and its loose subagents. Where it cannot go back, they stay with it. */
+async function moveAllBack(moves: readonly Relocation[]): Promise<Relocation[]> {
+  const stranded: Relocation[] = [];
+  const heldFolders = new Set<string>();
+  let holdsAgents = false;
+  for (const move of moves.toReversed()) {
+    const isAgent = isAgentFile(move.from);
+    if (isAgent ? holdsAgents : heldFolders.has(move.from)) continue;
+    const isBack = await moveBack(move);
+    if (!isAgent) holdsAgents = !isBack;
+    if (isBack) continue;
+    stranded.push(move);
+    heldFolders.add(companionDir(move.from));
+  }
+  return stranded;
+}
+
+/** Returns what could not be taken back, in words. */
+async function takeBack({ steps }: Plan, journal: Journal, store: Store): Promise<string[]> {
   const restored = new Set(journal.all('restoring').flatMap(({ path, temporary }) => (isTaken(temporary) ? [] : path)));
   const isDue = (step: Write) => !isTaken(step.temporary) && !restored.has(step.path) && fs.existsSync(step.path);
   // A client holds a session in memory, but not its subagents.
@@ -79,13 +101,15 @@ async function takeBack({ steps }: Plan, journal: Journal, store: Store): Promis
     sessions.filter((file) => !isAgentFile(file)),
     store.configDir,
   );
-  let isWhole = true;
+  // Removals come before the writes, but concern other files, so all moves can go back first.
+  const stranded = await moveAllBack(steps.filter((step) => 'from' in step));
+  const exceptions = stranded.map(({ from, to }) => `${to} stays there with its files, as ${from} is taken`);
   for (const step of steps.toReversed()) {
-    const isBack = 'from' in step ? await moveBack(step) : !isDue(step) || (await restore(step, journal, store));
-    isWhole &&= isBack;
+    if ('from' in step || !isDue(step) || stranded.some(({ from }) => from === step.path)) continue;
+    if (!(await restore(step, journal, store))) exceptions.push(`${step.path} has changed since, and stays as it is`);
   }
   await syncFolders(foldersOf(steps));
-  return isWhole;
+  return exceptions;
 }
 
 /**
@@ -101,9 +125,10 @@ export async function settle(journal: Journal, store: Store): Promise<string | u
     return `an interrupted \`${command}\` was finished`;
   }
   if (plan && !outcome) {
-    outcome = (await takeBack(plan, journal, store)) ? 'rolled back' : 'mixed';
+    const exceptions = await takeBack(plan, journal, store);
+    outcome = exceptions.length ? 'mixed' : 'rolled back';
     // The temporary files show which steps were never taken, so they stay until this is on disk.
-    journal.note({ outcome });
+    journal.note({ outcome, exceptions });
     await journal.sync();
   }
   const kept = outcome === 'mixed' && backups;
@@ -111,13 +136,16 @@ export async function settle(journal: Journal, store: Store): Promise<string | u
   if (backups && !kept) fs.rmSync(backups, { recursive: true, force: true });
   removeIfEmpty(journal.all('folders').flat().reverse());
   journal.close();
-  const exception = outcome === 'mixed' ? ', but for files that something else has changed since' : '';
+  const exception = outcome === 'mixed' ? `, but ${journal.all('exceptions').flat().join('; ')}` : '';
   return command && `an interrupted \`${command}\` was rolled back${exception}${kept ? `; see ${kept}` : ''}`;
 }
 
 /** Takes the lock, and first settles whatever dead runs left. */
-export async function lockSettled(store: Store): Promise<{ journal: Journal; settled: string[] }> {
-  const { journal, left } = await lock(store.configDir);
+export async function lockSettled(
+  store: Store,
+  whileWaiting?: () => void,
+): Promise<{ journal: Journal; settled: string[] }> {
+  const { journal, left } = await lock(store.configDir, whileWaiting);
   const settled: string[] = [];
   for (const other of left) {
     try {

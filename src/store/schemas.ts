@@ -28,8 +28,8 @@ export const format2Schema = z.object({
   format: z.literal(2),
   command: z.string(),
   time: z.string(),
-  /** By their paths before any move, each with the size of its backups. */
-  sessions: z.array(z.object({ path: z.string(), bytes: z.number() })),
+  /** By their paths before any move, each with the size of its backups, and any symbolic link that it was reached by. */
+  sessions: z.array(z.object({ path: z.string(), bytes: z.number(), link: z.optional(z.string()) })),
   files: z.array(z.object(writtenFile)),
   moves: z.array(relocation),
   /** Those that the change made, parents first. */
@@ -66,6 +66,8 @@ export const journalSchema = z.partial(
     restoring: z.object({ path: z.string(), temporary: z.string() }),
     /** `mixed`: rolled back, but for files that something else had changed. */
     outcome: z.enum(['finished', 'rolled back', 'mixed']),
+    /** What to tell the user of those files. */
+    exceptions: z.array(z.string()),
   }),
 );
 

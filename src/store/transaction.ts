@@ -56,8 +56,7 @@ export class Transaction {
   readonly #removals: Relocation[] = [];
   readonly #drops: string[] = [];
   readonly #emptied: string[] = [];
-  /** Each with the size of its backups. */
-  readonly #sessions = new Map<string, number>();
+  readonly #sessions = new Map<string, Format2['sessions'][number]>();
   /** No client may have these open. */
   readonly #guarded = new Set<string>();
   #journal: Journal | undefined;
@@ -91,7 +90,8 @@ export class Transaction {
   /** Takes the lock, as the first thing that is staged does anyway. */
   async lock(): Promise<Journal> {
     if (this.#journal) return this.#journal;
-    this.#journal = (await lockSettled(this.options)).journal;
+    this.#signals ??= holdSignals();
+    this.#journal = (await lockSettled(this.options, this.#signals.assertNone)).journal;
     this.#journal.note({ command: this.options.command });
     return this.#journal;
   }
@@ -160,6 +160,17 @@ export class Transaction {
     });
   }
 
+  /** Stages a symbolic link to `target`, for a change that is not undoable. */
+  link(target: string, place: string): Promise<void> {
+    return this.#staging(async () => {
+      const [journal, temporary] = [await this.lock(), temporaryFor(place)];
+      this.#makeFolders([path.dirname(place)]);
+      journal.note({ scraps: [temporary] });
+      fs.symlinkSync(target, temporary);
+      this.#moves.push({ from: temporary, to: place });
+    });
+  }
+
   /** Stages the deletion of a file, for a change that is not undoable. */
   remove(file: string): Promise<void> {
     return this.#staging(async () => {
@@ -181,7 +192,6 @@ export class Transaction {
     try {
       if (this.#failure) throw this.#failure.error;
       this.#signals?.assertNone();
-      if (this.#isDurable) this.#signals ??= holdSignals();
       return await action();
     } catch (error) {
       this.#failure ??= { error };
@@ -190,8 +200,9 @@ export class Transaction {
   }
 
   #count(file: string, bytes: number): void {
-    const session = realPath(sessionFileOf(file));
-    this.#sessions.set(session, (this.#sessions.get(session) ?? 0) + bytes);
+    const [real, entry] = [realPath(sessionFileOf(file)), realEntry(sessionFileOf(file))];
+    const session = this.#sessions.get(real) ?? { path: real, bytes: 0 };
+    this.#sessions.set(real, { ...session, bytes: session.bytes + bytes, ...(entry !== real && { link: entry }) });
   }
 
   #makeFolders(wanted: readonly string[], mode?: number): void {
@@ -221,7 +232,7 @@ export class Transaction {
       format: 2,
       command: this.options.command,
       time,
-      sessions: Array.from(this.#sessions, ([session, bytes]) => ({ path: session, bytes })),
+      sessions: [...this.#sessions.values()],
       files: this.#writes.map(({ path: file, isSession, before, after, backup }) => {
         return { path: file, isSession, before, after, backup: backup && path.basename(backup) };
       }),

@@ -10,11 +10,13 @@ import { snapshot } from '../support/crashes.js';
 import {
   brokenSession,
   cdce,
+  cdceJson,
   configDir,
   filesUnder,
   folder,
   home,
   install,
+  isPosix,
   read,
   recordsOf,
   sentTags,
@@ -46,7 +48,7 @@ describe('the whole of a change', () => {
   });
 
   test("a re-import's transcript is restored with the session", async () => {
-    const importing = (count) => convert(write(home('chat.json'), longChat('a', count, 900)), { maxTokens: 2000 });
+    const importing = (count) => convert(write(home('chat.json'), longChat('a', count, 1800)), { maxTokens: 2000 });
     await importing(8);
     const before = projects();
     const { path: file, transcript } = await importing(10);
@@ -78,6 +80,17 @@ describe('the whole of a change', () => {
     const one = family();
     spoil(JSON.parse(cdce(['fix', one.id, '--json']).stdout).files[0].backup, one);
     await expectRefused(one.file, cause);
+  });
+
+  test.runIf(isPosix).each(['id', 'file'])('a deleted symbolic link is found by its %s, and comes back', (key) => {
+    const one = family();
+    const before = projects();
+    fs.renameSync(one.file, home('real.jsonl'));
+    fs.symlinkSync(home('real.jsonl'), one.file);
+    cdce(['fix', one.id]);
+    fs.rmSync(one.file);
+    expect([cdce(['undo', one[key]]).status, projects()]).toEqual([0, before]);
+    expect(fs.lstatSync(one.file).isSymbolicLink()).toBe(true);
   });
 
   test('a deleted session comes back with its subagent', () => {
@@ -193,6 +206,15 @@ describe('a move', () => {
     await takeBack(b.to);
     const unsaved = (name) => name.includes(`${a.id}/tool-results`);
     expect(projects()).toEqual(Object.fromEntries(Object.entries(before).filter(([name]) => !unsaved(name))));
+  });
+
+  test('leaves earlier backups within reach of --list and --prune, also on coming back to a place', async () => {
+    let { id, file } = family();
+    await repair(file);
+    for (const name of ['a', 'b', 'a']) [{ to: file }] = await move([file], { cwd: folder(name) });
+    const listed = (...target) => cdceJson(['undo', '--list', ...target]).backups.map(({ command }) => command);
+    expect(listed(id)).toEqual(['move', 'move', 'move', 'fix']);
+    expect([cdceJson(['undo', id, '--prune']).deleted, listed(id), listed()]).toEqual([3, ['move'], ['move']]);
   });
 
   test('touches nothing where an old place is taken', async () => {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { convert, repair } from '../../src/index.ts';
-import { backupsOf, filesWithHistory, recentBackups } from '../../src/operations/history.ts';
+import { backupsOf, filesWithHistory, prune, recentBackups } from '../../src/operations/history.ts';
 import { move } from '../../src/operations/move.ts';
 import { undo } from '../../src/operations/undo.ts';
 import { chatOf } from '../support/chat-builder.js';
@@ -15,7 +15,7 @@ import { uuid } from '../support/session-builder.js';
 // cdce 0.1.0 made `config` of `original`, by fix and strip-thinking, fix and move, trim, and a second convert.
 describe.runIf(isPosix)('a config folder written by 0.1.0', () => {
   const WRITTEN_AT = '/tmp/home/.claude';
-  const UNDOS = { fixed: 3, moved: 3, trimmed: 1, imported: 1 };
+  const UNDOS = { fixed: 2, moved: 2, trimmed: 1, imported: 1 };
   const original = snapshot(fixture('backups/format-1/original'));
   const filesOf = (name) => filesWithHistory(uuid(name), configDir());
   const takeBack = (name) => undo(filesOf(name), { configDir: configDir() });
@@ -49,18 +49,36 @@ describe.runIf(isPosix)('a config folder written by 0.1.0', () => {
       'trim',
       'move',
       'fix',
-      'fix',
       'strip-thinking',
-      'fix',
       'fix',
     ]);
     await expectUndoneExactly();
   });
 
+  test('has a session and its subagent go back together, also by path', async () => {
+    installed();
+    const [file, agent] = filesOf('fixed');
+    await takeBack('fixed');
+    expect(await undo([file], { configDir: configDir() })).toMatchObject({ path: file, files: [file, agent] });
+  });
+
+  test('is listed and pruned back through a move', async () => {
+    installed();
+    const commands = () => backupsOf(filesOf('moved'), configDir()).map(({ command }) => command);
+    expect(commands()).toEqual(['move', 'fix']);
+    await prune(filesOf('moved'), { configDir: configDir() });
+    expect([commands(), (await takeBack('moved')).command]).toEqual([['move'], 'move']);
+    await expect(takeBack('moved')).rejects.toThrow('nothing to undo');
+  });
+
   test('is undone exactly beneath newer changes', async () => {
     installed();
     await move([filesOf('moved')[0], filesOf('fixed')[0], filesOf('trimmed')[0]], { cwd: folder('new') });
-    expect(backupsOf(filesOf('fixed'), configDir()).map(({ command }) => command)).toEqual(['move']);
+    expect(backupsOf(filesOf('fixed'), configDir()).map(({ command }) => command)).toEqual([
+      'move',
+      'strip-thinking',
+      'fix',
+    ]);
     await takeBack('trimmed');
     await expectUndoneExactly();
   });

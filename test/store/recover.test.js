@@ -29,10 +29,10 @@ const CHANGES = {
   'trim, with its transcript and media': () => trim.bind(null, install(wordySession()), { maxTokens: 2000 }),
   'move of two sessions': () => moveAll.bind(null, [family('a'), family('b')]),
   'import with a transcript': () =>
-    convert.bind(null, write(home('a.json'), longChat('a', 8, 900)), { maxTokens: 2000 }),
+    convert.bind(null, write(home('a.json'), longChat('a', 8, 1800)), { maxTokens: 2000 }),
   async 're-import with a transcript'() {
-    await convert(write(home('a.json'), longChat('a', 8, 900)), { maxTokens: 2000 });
-    return () => convert(write(home('a.json'), longChat('a', 10, 900)), { maxTokens: 2000 });
+    await convert(write(home('a.json'), longChat('a', 8, 1800)), { maxTokens: 2000 });
+    return () => convert(write(home('a.json'), longChat('a', 10, 1800)), { maxTokens: 2000 });
   },
   async 'undo of a trim'() {
     const file = install(wordySession());
@@ -146,6 +146,17 @@ describe('between the kill and the recovery', () => {
     fs.rmSync(entry);
     await recover(configDir());
     expect(projects()).toEqual(before);
+  });
+
+  test('a session whose old place is taken stays in the new one, with its folder, and is named', async () => {
+    const { before, first } = await halfMoved();
+    const ofFirst = (state) => Object.entries(state).filter(([name]) => name.includes(first.id));
+    const others = (state) => Object.entries(state).filter(([name]) => !name.includes(first.id) && name.includes('/'));
+    write(first.file, '{"type":"last-prompt"}\n');
+    const half = projects();
+    const [told] = await recover(configDir());
+    expect([ofFirst(projects()), others(projects())]).toEqual([ofFirst(half), others(before)]);
+    expect(told).toContain(`-new${path.sep}${first.id}.jsonl stays there`);
   });
 
   test('a file that something else has rewritten stays, and so does its backup', async () => {

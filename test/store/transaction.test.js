@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { repair } from '../../src/index.ts';
 import { backupsOf } from '../../src/operations/history.ts';
 import { recover } from '../../src/operations/recover.ts';
+import { longChat } from '../support/chat-builder.js';
 import { putBack, snapshot } from '../support/crashes.js';
 import {
   brokenSession,
@@ -81,6 +82,14 @@ describe('a write that is interrupted', () => {
       expect(ends.map(sessionsIn)).toContainEqual(sessionsIn(projects()));
       await recover(configDir());
       expect(ends).toContainEqual(projects());
+    });
+  });
+
+  test.runIf(isPosix)('by Ctrl-C leaves no journal or temporary file, from its first step on', async () => {
+    const importing = (count) => ['convert', write(home('a.json'), longChat('a', count, 1800)), '--max-tokens', '2000'];
+    cdce(importing(8));
+    await atSteps({ mishap: 'SIGINT', args: importing(10), stride: 2 }, ({ signal }) => {
+      expect([signal, filesUnder(configDir()).filter((name) => /pending|\.tmp$/.test(name))]).toEqual(['SIGINT', []]);
     });
   });
 

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import type { Outcome } from '../../api.ts';
 import { type Built, fitToLimits, type Prepared } from '../../convert/output/build.ts';
 import { EarlierImport } from '../../convert/output/earlier-import.ts';
@@ -8,9 +10,13 @@ import { Shelf } from '../../edits/trim/shelf.ts';
 import { serialize } from '../../session/file/serialize.ts';
 import { readRange } from '../../session/file/source.ts';
 import { deriveSlug } from '../../session/record/ids.ts';
+import { textOf } from '../../session/record/record.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { Session } from '../../session/resume/session.ts';
 import { count } from '../../session/text/words.ts';
+import { ifExists } from '../../store/failure.ts';
+import { type NamedFile, pathInside } from '../../store/inside.ts';
+import { companionDir } from '../../store/layout.ts';
 import { type OpenFile, withFile } from '../../store/open-file.ts';
 import { transcriptFiles } from '../../store/transcript.ts';
 import { deliver } from '../deliver.ts';
@@ -52,14 +58,14 @@ export async function buildFor(
   };
 }
 
-function* sideFilesOf({ slot, shelf, history, session }: Placed) {
+function* sideFilesOf({ slot, shelf, history, session, isTrimmed }: Placed) {
+  if (!isTrimmed) return;
   yield* shelf.filesFor(session.sent);
   yield* transcriptFiles(path.basename(slot.transcript), slot.title, [history.lines]);
 }
 
 function write(placed: Placed, to: Destination, replaces?: OpenFile) {
-  const { slot, session, isTrimmed } = placed;
-  const sideFiles = isTrimmed ? sideFilesOf(placed) : [];
+  const [{ slot, session }, sideFiles] = [placed, sideFilesOf(placed)];
   return deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, (delivery) =>
     delivery.session(slot.path, session, { replaces, sideFiles, isDerived: !replaces }),
   );
@@ -73,6 +79,25 @@ function startsWith(file: OpenFile, chunks: Iterable<Buffer>): boolean {
     start = end;
   }
   return true;
+}
+
+/** Brings the transcript and its media in line with a session that needs no change. Says whether any did. */
+async function renewSideFiles(placed: Placed, to: Destination): Promise<boolean> {
+  const stale: NamedFile[] = [];
+  for (const { name, chunks } of sideFilesOf(placed)) {
+    const [place, bytes] = [pathInside(companionDir(placed.slot.path), name), await buffer(Readable.from(chunks))];
+    if (!ifExists(() => fs.readFileSync(place))?.equals(bytes)) stale.push({ name, chunks: [bytes] });
+  }
+  await deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, (delivery) =>
+    delivery.sideFiles(placed.slot.path, stale),
+  );
+  return stale.length > 0;
+}
+
+/** The earlier import was shortened, and this one need not be. What `trim` did stands, unless a budget is given. */
+function hasMoreRoom({ isTrimmed, slot }: Placed, { session }: EarlierImport, to: Destination): boolean {
+  const digest = isTrimmed ? undefined : session.lines.find((line) => line.isSummary);
+  return Boolean(digest && (to.options.maxTokens || textOf(digest.peek()).includes(slot.transcript)));
 }
 
 /** Undefined where the session in this slot has something that the chat lacks, and the chat something new. */
@@ -93,8 +118,13 @@ async function update(slot: Slot, file: OpenFile, prepared: Prepared, to: Destin
       ? undefined
       : { ...placed, outcome: 'unchanged', remarks: [`The session ${reason}, and was left as it is.`] };
   }
-  if (startsWith(file, serialize(placed.session)) && earlier.messages.size === rendered.length)
-    return { ...placed, outcome: 'unchanged' };
+  const isSame = startsWith(file, serialize(placed.session)) && earlier.messages.size === rendered.length;
+  if (isSame && !hasMoreRoom(placed, earlier, to)) {
+    const renewed = (await renewSideFiles(placed, to))
+      ? ['The transcript did not match the session, and was renewed.']
+      : [];
+    return { ...placed, outcome: 'unchanged', remarks: [...renewed, ...placed.remarks] };
+  }
 
   await write({ ...placed, session: new Session([...placed.session.lines, ...earlier.clientNotes]) }, to, file);
   const isExtension = added > 0 && earlier.messages.size + added === rendered.length;

@@ -43,6 +43,21 @@ describe('importing again', () => {
     expect([outcome, sentTags(read(file)).at(-1)]).toEqual(['extended', 'say-101']);
   });
 
+  test.each([100_000, undefined])('a shortened chat is whole again with a budget of %s', async (maxTokens) => {
+    await fromDisk(longChat('long', 8, 1800), { maxTokens: 2000 });
+    const { outcome, path: file } = await fromDisk(longChat('long', 8, 1800), { maxTokens });
+    expect([outcome, sentContent(read(file)).length]).toEqual(['replaced', 8]);
+  });
+
+  test('a transcript that does not match its unchanged session is renewed, once', async () => {
+    const again = () => fromDisk(longChat('long', 8, 1800), { maxTokens: 2000 });
+    const { transcript } = await again();
+    const right = read(transcript);
+    write(transcript, `${right}A later message`);
+    expect([(await again()).remarks, read(transcript)]).toEqual([[expect.stringContaining('renewed')], right]);
+    expect(await again()).toMatchObject({ outcome: 'unchanged', remarks: [] });
+  });
+
   test('an export with no files does not take away the images of an earlier import', async () => {
     const { path: file } = await convert(FULL);
     await convert(EXPORT, { chat: 'garden' });
