@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { carryOver } from '../../src/engine/graft.ts';
 import { diagnose, repair } from '../../src/index.ts';
 import { trim } from '../../src/operations/trim.ts';
 import { undo } from '../../src/operations/undo.ts';
+import { toBuffer } from '../../src/session/file/serialize.ts';
+import { bufferSource } from '../../src/session/file/source.ts';
 import { configDir, fixturesIn, home, install, read, sentTags, session, write } from '../support/harness.js';
 import { wordySession } from '../support/projects.js';
 import { sentContent, sentRecords } from '../support/reader.js';
@@ -132,4 +135,13 @@ test('turns that a client would not reach in the restored file are refused, with
   await repair(file, { only: ['broken-lines'] });
   goOn(file);
   await expectRefused(file);
+});
+
+test('a turn typed into a damaged session is carried over to the repaired end', async () => {
+  const { bytes, repaired, sent } = damaged.find(({ name }) => name === 'leaf-pointer/stale');
+  const file = write(home('session.jsonl'), bytes);
+  goOn(file);
+  const parts = [repaired, bytes, fs.readFileSync(file).subarray(bytes.length)];
+  const carried = await carryOver(...parts.map((part) => ({ source: bufferSource(part), start: 0, end: part.length })));
+  expect(sentTags(toBuffer(carried))).toEqual([...sent, ...LATER]);
 });
