@@ -46,7 +46,7 @@ function historiesOf(standIns: StandIns, { wentOn }: Sequel): (readonly Line[])[
     const [was = [], now] = [standIns.changed, wentOn].map((one) => saidIn(one.resumes[client]?.lines ?? []));
     const still = new Set(now);
     if (was.length && !was.some((id) => still.has(id))) return [];
-    const rewound = new Set(was.filter((id) => !still.has(id)).map((id) => standIns.original(id)));
+    const rewound = new Set(was.filter((id) => !still.has(id)).map((id) => standIns.source(id)));
     const cut = lines.findIndex((line) => rewound.has(line.uuid));
     return cut < 0 ? lines : lines.slice(0, cut);
   });

@@ -53,11 +53,16 @@ export class StandIns {
     return id && this.old.byUuid.has(id) ? id : this.#copies.get(id);
   }
 
+  /** Like `original`, but also for a copy that was shortened. */
+  source(id: string | undefined): string | undefined {
+    return this.original(id) ?? this.original(this.changed.byUuid.get(id ?? '')?.line.copyOf);
+  }
+
   /** What a line that followed `id` comes to follow. */
   link(id: string): string | undefined {
     const leaf = this.old.leaf?.line.uuid;
     if (this.ends.has(id) && this.#hasLeftBranch) return leaf;
-    const original = this.ends.has(id) ? undefined : this.original(id);
+    const original = this.ends.has(id) ? undefined : this.source(id);
     return original ?? this.#survivor(id) ?? (this.changed.byUuid.has(id) ? leaf : undefined);
   }
 
