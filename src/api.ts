@@ -55,6 +55,9 @@ export interface Diagnosis extends Subject {
   failure?: string;
 }
 
+/** From the library, for a session that was named by id or title. The commands list subagents as files of their own. */
+export type WithSubagents<Result> = Result & { subagents?: Result[] };
+
 export interface Change {
   check: string;
   line: number | null;

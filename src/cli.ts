@@ -117,7 +117,6 @@ async function main(words: string[]): Promise<ExitStatus> {
     .middleware(lastWins)
     .demandCommand(1, 'name a command')
     .check((args) => args._.length > 0 || !args['--'] || 'name a command', false)
-    .recommendCommands()
     .strict()
     .version(VERSION)
     .alias('h', 'help')
@@ -131,7 +130,7 @@ async function main(words: string[]): Promise<ExitStatus> {
   if (words.length) await cli.parseAsync();
   else if (process.stdin.isTTY && process.stdout.isTTY) {
     await settleInterrupted();
-    await (await import('./ui/doctor.tsx')).interactiveDoctor();
+    process.exitCode = await (await import('./ui/doctor.tsx')).interactiveDoctor();
   } else cli.showHelp('log');
   return status;
 }

@@ -1,9 +1,22 @@
-import type { Conversion, ConvertOptions, Diagnosis, RepairResult } from './api.ts';
+import type {
+  Conversion,
+  ConvertOptions,
+  Diagnosis,
+  FindOptions,
+  FindResult,
+  Moved,
+  RepairResult,
+  ShowOptions,
+  TrimResult,
+  Undone,
+  WithSubagents,
+} from './api.ts';
 import { diagnose as diagnoseInput } from './operations/diagnose.ts';
+import { inputsOf, refusing } from './operations/library.ts';
+import { withSubagents } from './operations/together.ts';
 import { Refusal } from './session/refusal.ts';
-import { codeOf, describeFailure } from './store/failure.ts';
+import { termsOf } from './session/search/query.ts';
 import { defaultConfigDir } from './store/layout.ts';
-import { hasPending } from './store/pending.ts';
 
 export type {
   Branch,
@@ -12,17 +25,29 @@ export type {
   Conversion,
   ConvertOptions,
   Diagnosis,
+  Difference,
+  DiskUse,
+  FieldChange,
   Finding,
+  FindOptions,
+  FindResult,
+  FoundSession,
   LeftOut,
+  Match,
   Measure,
+  Moved,
   Outcome,
   RepairResult,
   Severity,
+  ShowOptions,
+  TrimResult,
+  Undone,
   Verdict,
+  WithSubagents,
 } from './api.ts';
 export { Refusal };
 
-/** A file's path, or its bytes. Bytes in give bytes out, under `output`, and no file is written. */
+/** A target as the commands take it (a path, an id or a title), or a file's bytes. Bytes in give bytes out, under `output`, and no file is written. */
 export type Input = string | Uint8Array;
 
 export interface DiagnoseOptions {
@@ -37,50 +62,80 @@ export interface DiagnoseOptions {
 
 export interface WriteOptions {
   dryRun?: boolean;
+  /** Say under `diff` which messages come back or go, and which fields change. */
+  diff?: boolean;
   /** Write the result here, and leave the input alone. */
   out?: string;
   configDir?: string;
 }
 
-/** Whatever the user can act on is thrown as a Refusal, a missing file or a full disk included. */
-async function refusing<T>(
-  input: Input,
-  { configDir = defaultConfigDir() }: { configDir?: string | undefined },
-  action: () => Promise<T>,
-): Promise<T> {
-  if (typeof input !== 'string' && !ArrayBuffer.isView(input))
-    throw new TypeError('the input must be a path or a Uint8Array');
-  try {
-    // A read goes on where this fails; a write meets the same refusal at the lock.
-    if (typeof input === 'string' && hasPending(configDir))
-      await (await import('./operations/recover.ts')).recover(configDir).catch(() => {});
-    return await action();
-  } catch (error) {
-    throw codeOf(error)
-      ? Object.assign(new Refusal(describeFailure(error)), { cause: error, code: codeOf(error) })
-      : error;
-  }
-}
-
 /** Says whether a session will resume whole, and why not. */
-export const diagnose = (input: Input, options: DiagnoseOptions = {}): Promise<Diagnosis> =>
-  refusing(input, options, () => diagnoseInput(input, options));
+export const diagnose = (input: Input, options: DiagnoseOptions = {}): Promise<WithSubagents<Diagnosis>> =>
+  refusing(input, options, () => withSubagents(inputsOf(input, options, true), (each) => diagnoseInput(each, options)));
 
 /** Repairs a session. A file is replaced after a backup, as by `cdce fix`; a healthy one is not written. */
 export const repair = (
   input: Input,
   options: DiagnoseOptions &
     WriteOptions & { leaf?: string; join?: boolean; parent?: string; dropMedia?: boolean | readonly number[] } = {},
-): Promise<RepairResult> =>
-  refusing(input, options, async () => (await import('./operations/fix.ts')).repair(input, options));
+): Promise<WithSubagents<RepairResult>> =>
+  refusing(input, options, async () =>
+    (await import('./operations/fix.ts')).repairSession(inputsOf(input, options), options),
+  );
 
 /** Removes flattened and signed thinking. */
 export const stripThinking = (
   input: Input,
   options: WriteOptions & { flattenedOnly?: boolean } = {},
-): Promise<RepairResult> =>
-  refusing(input, options, async () => (await import('./operations/strip-thinking.ts')).stripThinking(input, options));
+): Promise<WithSubagents<RepairResult>> =>
+  refusing(input, options, async () =>
+    (await import('./operations/strip-thinking.ts')).stripSession(inputsOf(input, options), options),
+  );
 
-/** Makes a session of one claude.ai chat. Where the input holds several, `chat` chooses by id or by words of the title. */
+/** Makes an over-long session fit. */
+export const trim = (
+  target: string,
+  options: Omit<WriteOptions, 'out'> & { maxTokens?: number | string } = {},
+): Promise<TrimResult> =>
+  refusing(target, options, async () =>
+    (await import('./operations/trim.ts')).trim(inputsOf(target, options)[0], options),
+  );
+
+/** Gives sessions, or a whole project, to the project at `cwd`. */
+export const move = (
+  targets: string | readonly string[],
+  options: { cwd: string; dryRun?: boolean; configDir?: string },
+): Promise<Moved[]> =>
+  refusing('', options, async () => (await import('./operations/move.ts')).moveTargets([targets].flat(), options));
+
+/** Takes back cdce's last change to a session. */
+export const undo = (
+  target: string,
+  { configDir = defaultConfigDir(), dryRun }: { dryRun?: boolean; configDir?: string } = {},
+): Promise<Undone> =>
+  refusing(target, { configDir }, async () => {
+    const files = (await import('./operations/history.ts')).filesWithHistory(target, configDir);
+    return (await import('./operations/undo.ts')).undo(files, { configDir, dryRun });
+  });
+
+/** The sessions in which all the words were said; with none, all sessions. Quotes, or one item of a list, make a phrase. */
+export const find = (words: string | readonly string[] = '', options: FindOptions = {}): Promise<FindResult> =>
+  refusing('', options, async () => {
+    const found = await (await import('./operations/find/find.ts')).find(termsOf(words), options);
+    return (await import('./report/found.ts')).withResumeCommands(found);
+  });
+
+/** A session as text, Markdown, HTML or JSON, for a person to read. */
+export const show = (input: Input, options: ShowOptions = {}): Promise<string> =>
+  refusing(input, options, async () => {
+    const { rendered, UNPAINTED } = await import('./report/transcript/formats.ts');
+    return (await import('./operations/show.ts')).withTranscript(
+      inputsOf(input, options, true)[0],
+      options,
+      async (transcript) => [...(await rendered(transcript, { ...options, ...UNPAINTED }))].join(''),
+    );
+  });
+
+/** Makes a session of one claude.ai chat. Where the input holds several, `chat` chooses by id or by words of the title or the text. */
 export const convert = (input: Input, options: ConvertOptions & { chat?: string } = {}): Promise<Conversion> =>
   refusing(input, options, async () => (await import('./operations/import/convert-one.ts')).convertOne(input, options));

@@ -2,8 +2,12 @@ import { closest, distance } from 'fastest-levenshtein';
 import type { Argv } from 'yargs';
 import { Parser } from 'yargs/helpers';
 import { Refusal } from '../session/refusal.ts';
+import { unknownCommand } from './unknown-command.ts';
 
 const LISTS = new Set(['_', '--', 'targets', 'inputs', 'words', 'only', 'ignore', 'chat', 'drop-media', 'dropMedia']);
+
+const BARE_VERSION =
+  "here --version sets the client version that is stamped on lines, and needs a value such as 2.1.114; `cdce --version` prints cdce's own";
 
 export const PARSING = {
   'greedy-arrays': false,
@@ -19,6 +23,13 @@ export function lastWins(args: Record<string, unknown>): void {
 }
 
 const optionsOf = (cli: object) => (cli as { getOptions(): { key: object } }).getOptions();
+
+/** None once a command has been recognised, since none has commands of its own. */
+const commandsOf = (cli: object) =>
+  (cli as { getInternalMethods(): { getCommandInstance(): { getCommands(): string[] } } })
+    .getInternalMethods()
+    .getCommandInstance()
+    .getCommands();
 
 /** Fills a positional argument from yargs' parser alone: its commands drop a lone `-`, and leave out the words after `--`. */
 export const takingAnyWord = <T>(cli: Argv<T>, name: string): Argv<T> =>
@@ -37,15 +48,16 @@ export function asksForJson(words: string[]): boolean {
   return json === true || format === 'json';
 }
 
-/** yargs suggests commands for a typo, but not options. */
+/** yargs suggests no option for a typo, and any command, also one that writes. */
 export function usageError(message: string, command: string | undefined, cli: object): Refusal {
+  const commands = commandsOf(cli);
+  if (command && !command.startsWith('-') && commands.length && !commands.includes(command))
+    return new Refusal(`${unknownCommand(command, commands)} (see \`cdce --help\`)`);
   const options = Object.keys(optionsOf(cli).key);
   const typo = /^Unknown arguments?: ([\w-]+)/.exec(message)?.[1];
   const near = typo && options.length ? closest(typo, options) : undefined;
   const hint = typo && near && distance(typo, near) <= 2 ? `. Did you mean --${near}?` : '';
   const help = command && /^[a-z-]+$/.test(command) && options.length > 3 ? `cdce ${command} --help` : 'cdce --help';
-  const problem = message.startsWith('Did you mean')
-    ? `there is no command "${command}". ${message}`
-    : message.replace(/\s+/g, ' ');
+  const problem = message.endsWith('following: version') ? BARE_VERSION : message.replace(/\s+/g, ' ');
   return new Refusal(`${problem}${hint} (see \`${help}\`)`);
 }

@@ -1,9 +1,10 @@
 import type { RepairResult } from '../api.ts';
-import { deliver, type WriteOptions } from '../operations/deliver.ts';
+import { type Delivery, deliver, type WriteOptions } from '../operations/deliver.ts';
+import type { Input } from '../operations/input.ts';
 import { changeReport } from '../report/changes.ts';
 import { type Namer, namer } from '../report/commands.ts';
 import { toJson } from '../report/json.ts';
-import { print } from '../report/terminal.ts';
+import { pour, print } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
 import { count, number } from '../session/text/words.ts';
 import { filingReader } from '../store/filing.ts';
@@ -12,6 +13,7 @@ import { defaultConfigDir } from '../store/layout.ts';
 import { resolveOne, resolveTargets } from '../store/targets.ts';
 import type { ExitStatus } from './definitions.ts';
 import { runOver, statusOf } from './run-over.ts';
+import { inputOf, refuseSharedStdout, reporterFor, STREAM } from './streams.ts';
 
 interface ChangeArgs extends WriteOptions {
   targets?: string[] | undefined;
@@ -22,7 +24,7 @@ interface ChangeArgs extends WriteOptions {
 
 interface Job<Result extends RepairResult = RepairResult> {
   command: string;
-  run(file: string, options: WriteOptions): Promise<Result>;
+  run(input: Input, options: WriteOptions): Promise<Result>;
   /** More about one result, for the text report. */
   details?(result: Result, name: Namer): string[];
   /** What to say where there is nothing to do. */
@@ -41,9 +43,9 @@ function filesFor(
     throw new Refusal(
       all ? 'give a TARGET or --all, but not both' : 'name a session (a file, an id or a title), or give --all',
     );
-  if (!needsOne) return all ? allSessionFiles(configDir) : resolveTargets(targets, { configDir });
+  if (!needsOne) return all ? allSessionFiles(configDir) : resolveTargets(targets, { configDir, takesStream: true });
   if (first === undefined || targets.length > 1) throw new Refusal(`${needsOne} takes one session`);
-  return resolveOne(first, { configDir }).slice(0, 1);
+  return resolveOne(first, { configDir, takesStream: true }).slice(0, 1);
 }
 
 /** The shared course of `fix`, `strip-thinking` and `trim`. */
@@ -52,21 +54,40 @@ export async function changeFiles<Result extends RepairResult>(
   job: Job<Result>,
 ): Promise<ExitStatus> {
   const configDir = defaultConfigDir();
-  const { dryRun = false, out } = args;
+  const { dryRun = false, diff, targets = [] } = args;
+  // What comes from stdin has no place of its own to go back to.
+  const out = args.out ?? (targets.includes(STREAM) && !dryRun ? STREAM : undefined);
+  refuseSharedStdout({ ...args, out });
+  if (diff && args.redact)
+    throw new Refusal('--diff shows conversation text, which --redact leaves out; give one of them');
   if (out && args.redact)
     throw new Refusal(
       '--redact only affects the report: the file that --out writes would hold the whole conversation. cdce cannot write a copy without it yet; `cdce anonymize` is planned for that',
     );
-  const options = { configDir, dryRun, out, readFiling: filingReader(configDir) };
-  const results = await runOver(filesFor(args, job, configDir), {
+  const options = {
+    configDir,
+    dryRun,
+    diff,
+    out: out === STREAM ? undefined : out,
+    readFiling: filingReader(configDir),
+  };
+  async function run(file: string, delivery?: Delivery): Promise<Result> {
+    const result = await job.run(await inputOf(file, out === STREAM), { ...options, delivery });
+    const { output } = result;
+    const isPoured = output && out === STREAM && !dryRun;
+    if (isPoured) await pour([output]);
+    return { ...result, path: file, output: undefined, ...(isPoured && { written: STREAM }) };
+  }
+  const results = await runOver(filesFor({ ...args, out }, job, configDir), {
     label: 'Working',
-    run: (file, delivery) => job.run(file, { ...options, delivery }),
+    run,
     together: (each) => deliver(job.command, options, each),
     isRedacted: args.redact,
   });
   if (args.json) print([toJson({ files: results })]);
   else {
     const name = namer(configDir);
+    const diffRows = diff ? (await import('../report/diff.ts')).diffRows : undefined;
     const finished = results.filter((result): result is Result => 'changes' in result);
     const shown = finished.filter(
       ({ changes, verdict }) => results.length === 1 || changes.length || verdict !== 'healthy',
@@ -74,10 +95,12 @@ export async function changeFiles<Result extends RepairResult>(
     const changed = finished.filter(({ changes }) => changes.length).length;
     const total = `${count(results.length, 'file')}: ${number(changed)} ${dryRun ? 'would be changed' : 'changed'}, ${number(results.length - changed)} not touched.`;
     const sections = [
-      ...shown.map((result) => changeReport(result, name, dryRun, job.idle, job.details?.(result, name))),
+      ...shown.map((result) =>
+        changeReport(result, name, dryRun, job.idle, job.details?.(result, name), diffRows?.(result.diff ?? [])),
+      ),
       ...(results.length === 1 ? [] : [[total]]),
     ];
-    print(sections.flatMap((lines, at) => (at ? ['', ...lines] : lines)));
+    reporterFor(out)(sections.flatMap((lines, at) => (at ? ['', ...lines] : lines)));
   }
   return statusOf(results);
 }

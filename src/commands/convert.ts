@@ -9,12 +9,13 @@ import { batchRow, chatRow, conversionReport } from '../report/conversion.ts';
 import { advice } from '../report/findings.ts';
 import { toJson } from '../report/json.ts';
 import { DRY_RUN } from '../report/phrases.ts';
-import { complain, print, progressBar } from '../report/terminal.ts';
+import { complain, pour, print, progressBar, tell } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
-import { count, hasWords, preview } from '../session/text/words.ts';
+import { count, preview } from '../session/text/words.ts';
 import { describeFailure } from '../store/failure.ts';
 import { spool } from '../store/spool.ts';
 import type { Args, ExitStatus } from './definitions.ts';
+import { refuseSharedStdout, STREAM } from './streams.ts';
 
 type Failure = Survey['failures'][number];
 type ConvertArgs = ConvertOptions & Partial<Pick<Args<'convert'>, 'inputs' | 'list' | 'chat' | 'all' | 'json'>>;
@@ -32,12 +33,10 @@ function refuseSingleOptions({ out, sessionId, branch }: ConvertArgs) {
   if (out || sessionId || branch) throw new Refusal('--out, --session-id and --branch take one chat');
 }
 
-function list(surveyed: Survey, { json, chat: selectors }: ConvertArgs): ExitStatus {
+function list(surveyed: Awaited<ReturnType<typeof survey>>, { json }: ConvertArgs): ExitStatus {
   const { shells, failures } = surveyed;
   if (!surveyed.chats.length && !shells) throw noChats(surveyed);
-  const chats = surveyed.chats.filter(
-    ({ id, title }) => selectors?.some((words) => hasWords(`${id} ${title}`, words)) ?? true,
-  );
+  const chats = surveyed.chats.filter(({ id }) => surveyed.picks.some(({ listed }) => listed.has(id)));
   print(
     json
       ? [toJson({ chats, shells, failures: failuresJson(failures) })]
@@ -45,6 +44,16 @@ function list(surveyed: Survey, { json, chat: selectors }: ConvertArgs): ExitSta
   );
   for (const { origin, message } of failures) complain(message, origin);
   return failures.length ? 1 : 0;
+}
+
+/** A shortened chat points to its transcript, which would have no place beside a stream. */
+async function pourChat(chat: Conversion, output: Uint8Array, { dryRun }: ConvertArgs) {
+  if (chat.transcript)
+    throw new Refusal(
+      'the chat is too long to resume whole, and its transcript needs a folder; give --out FILE, or a higher --max-tokens',
+    );
+  if (!dryRun) await pour([output]);
+  tell(...conversionReport({ ...chat, path: STREAM }, dryRun ?? false));
 }
 
 /** One chat that fails does not stop the rest. */
@@ -58,7 +67,7 @@ async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to
     else if (entry.kind === 'failure') failures.push(entry);
     else {
       const origin = `${preview(entry.summary.title)} (${entry.summary.id})`;
-      await importChat(entry.raw, to).then(
+      await importChat(entry.raw, to, args.out === STREAM).then(
         (session) => sessions.push(session),
         (error) => failures.push({ kind: 'failure', origin, message: describeFailure(error) }),
       );
@@ -68,7 +77,8 @@ async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to
   bar.clear();
   const [first] = sessions;
   if (!first && failures.length < 2) throw noChats({ shells, failures });
-  if (args.json) print([toJson({ sessions, shells, failures: failuresJson(failures) })]);
+  if (first?.output) await pourChat(first, first.output, args);
+  else if (args.json) print([toJson({ sessions, shells, failures: failuresJson(failures) })]);
   else if (first && sessions.length === 1) print(conversionReport(first, args.dryRun ?? false));
   else if (first) {
     const total = `${count(sessions.length, 'chat')}${passedOver(shells)}${failures.length ? `; ${failures.length} failed` : ''}.`;
@@ -90,7 +100,7 @@ async function* only(entries: AsyncIterable<Entry>, ids: ReadonlySet<string>): A
 async function convert(job: Job, inputs: string[]): Promise<ExitStatus> {
   const { reader, args } = job;
   if (args.all && !args.list) return convertEach(reader.read(inputs), job);
-  const surveyed = await survey(reader.read(inputs), args.chat ?? []);
+  const surveyed = await survey(reader.read(inputs), args.chat ?? [], args.list);
   if (args.list) return list(surveyed, args);
 
   const canAsk =
@@ -108,6 +118,7 @@ async function convert(job: Job, inputs: string[]): Promise<ExitStatus> {
 
 export async function run(args: ConvertArgs): Promise<ExitStatus> {
   const { inputs = [], all, chat = [] } = args;
+  refuseSharedStdout(args);
   const to = new Destination(args);
   if (!inputs.length)
     throw new Refusal('name a conversation.json or an account export; `cdce grab` fetches a chat from the browser');

@@ -22,8 +22,9 @@ const targets = (cli: Argv) => words(cli, 'targets');
 
 const all = flag('Every session of every project');
 const dryRun = flag('Show what would change, and write nothing');
+const diff = flag('Show which messages come back or go, and which fields change');
 const json = flag('Print the result as JSON');
-const out = value('Write the result to this file, and leave the original alone');
+const out = value('Write the result to this file (- for stdout), and leave the original alone');
 const redact = flag('Leave titles and prompts out, to share the report');
 const port = { ...amount('The port to listen on, at 127.0.0.1'), default: 8765 };
 const maxTokens = value('The budget for what a resume sends: 60000, 60k or 25% (default 150k, or by the window)');
@@ -48,7 +49,7 @@ const importing = {
   branch: value('Take the branch that this message id lies on'),
   'max-tokens': maxTokens,
   archive: value('Also keep a readable copy under this folder'),
-  out: value('Write the session to this file'),
+  out: value('Write the session to this file (- for stdout)'),
   'dry-run': dryRun,
   json,
 } satisfies Record<string, Options>;
@@ -79,11 +80,13 @@ export const builders = {
           describe: 'Replace the images and PDFs on these lines, or all, with text, and save them',
         },
         'dry-run': dryRun,
+        diff,
         out,
       })
       .example([
         ['$0 fix 4f2a9c1e', 'Repair one session'],
         ['$0 fix 4f2a9c1e --drop-media 12', 'Take out the image on line 12'],
+        ['$0 fix 4f2a9c1e --diff --dry-run', 'See what a repair would change'],
         ['$0 fix --all --dry-run', 'See what needs repair anywhere'],
       ]),
   find: (cli: Argv) =>
@@ -125,6 +128,7 @@ export const builders = {
         all,
         'flattened-only': flag('Only <thinking> text. Signed thinking after it still has to go'),
         'dry-run': dryRun,
+        diff,
         out,
         json,
         redact,
@@ -154,7 +158,7 @@ export const builders = {
   trim: (cli: Argv) =>
     word(cli, 'target')
       .demandOption('target')
-      .options({ 'max-tokens': maxTokens, 'dry-run': dryRun, json, redact })
+      .options({ 'max-tokens': maxTokens, 'dry-run': dryRun, diff, json, redact })
       .example([
         ['$0 trim 4f2a9c1e', 'Get past "Prompt is too long"'],
         ['$0 trim 4f2a9c1e --max-tokens 25%', 'Keep the dialogue, in a quarter'],
@@ -173,7 +177,7 @@ export const builders = {
 
       .options({
         list: flag('List the chats, and convert nothing'),
-        chat: values('Choose a chat by id, or by words of its title'),
+        chat: values('Choose a chat by id, or by words of its title or its text'),
         all: flag('Convert every chat'),
         'files-dir': value('Where FILE_UUID.EXT files are (default: beside the input)'),
         ...importing,

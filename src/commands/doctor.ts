@@ -14,10 +14,11 @@ import { defaultConfigDir, projectDir, projectsDir, stemOf } from '../store/layo
 import { resolveTargets } from '../store/targets.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 import { runOver, statusOf } from './run-over.ts';
+import { inputOf } from './streams.ts';
 
 function filesFor({ all, targets = [] }: Args<'doctor'>, configDir: string): string[] {
   if (all && targets.length) throw new Refusal('give a TARGET or --all, but not both');
-  if (targets.length) return resolveTargets(targets, { configDir, isLenient: true });
+  if (targets.length) return resolveTargets(targets, { configDir, isLenient: true, takesStream: true });
   const files = all ? allSessionFiles(configDir) : sessionFilesIn(projectDir(configDir, '.'));
   if (!files.length && !all)
     throw new Refusal(
@@ -37,7 +38,8 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
   const reports = await runOver(files, {
     label: 'Checking',
     run: async (file) => ({
-      ...(await diagnose(file, { strict, only, ignore, readFiling })),
+      ...(await diagnose(await inputOf(file), { strict, only, ignore, readFiling })),
+      path: file,
       ...(stemOf(file) === current && { isCurrent: true }),
     }),
     isRedacted: args.redact,
@@ -55,7 +57,11 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
       : args.targets?.length
         ? args.targets.map((target) => shellWord(target))
         : [shellWord(projectDir(configDir, '.'))];
-    const flags = [strict && '--strict', only && `--only ${only}`, ignore && `--ignore ${ignore}`].filter(Boolean);
+    const flags = [
+      strict && '--strict',
+      only && `--only ${shellWord(String(only))}`,
+      ignore && `--ignore ${shellWord(String(ignore))}`,
+    ].filter(Boolean);
     const fix = [
       'cdce fix',
       ...(repairable.length > 3 && groups.length > 1 ? scope : repairable.map(name)),

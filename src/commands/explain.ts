@@ -14,7 +14,9 @@ const LABEL_WIDTH = 11;
 
 function field(label: string, text: string): string[] {
   const width = Math.min(process.stdout.columns ?? 100, 100) - LABEL_WIDTH - 1;
-  const lines = wrapAnsi(text, Math.max(width, 20)).split('\n');
+  // A command stays on one line, to be copied.
+  const unbreakable = text.replace(/`(cdce|claude) [^`]*`/g, (command) => command.replaceAll(' ', '\u00a0'));
+  const lines = wrapAnsi(unbreakable, Math.max(width, 20)).replaceAll('\u00a0', ' ').split('\n');
   return lines.map((line, at) => chalk.dim((at ? '' : `  ${label}`).padEnd(LABEL_WIDTH)) + line);
 }
 

@@ -10,12 +10,13 @@ import { Refusal } from '../session/refusal.ts';
 import { run as convert } from './convert.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 import { interrupted } from './relay.ts';
+import { refuseSharedStdout, STREAM } from './streams.ts';
 
 /** The snippet posts this last. */
 const CHAT_FILE = 'conversation.json';
 
 /** Resolves once the chat has arrived in `dir`. */
-async function receive(dir: string, { port, json }: Args<'grab'>) {
+async function receive(dir: string, { port, json, out }: Args<'grab'>) {
   const arrivals = new EventTarget();
   const relay = await startRelay({
     dir,
@@ -25,8 +26,8 @@ async function receive(dir: string, { port, json }: Args<'grab'>) {
   });
   try {
     tell("Open the chat on claude.ai, open the browser's console (F12), and paste this:", '');
-    // With --json, stdout is for the result alone.
-    (json ? (lines: string[]) => tell(...lines) : print)([snippetFor(relay.url)]);
+    // With --json or `--out -`, stdout is for the result alone.
+    (json || out === STREAM ? (lines: string[]) => tell(...lines) : print)([snippetFor(relay.url)]);
     tell(
       '',
       `Waiting on ${relay.url}. If the browser asks to reach your local network, allow it.`,
@@ -41,6 +42,7 @@ async function receive(dir: string, { port, json }: Args<'grab'>) {
 
 export async function run(args: Args<'grab'>): Promise<ExitStatus> {
   // A bad option should fail before the wait, and not after it.
+  refuseSharedStdout(args);
   new Destination(args);
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'cdce-grab-'));
   const chat = path.join(dir, CHAT_FILE);

@@ -1,4 +1,4 @@
-import { move } from '../operations/move.ts';
+import { moveTargets } from '../operations/move.ts';
 import { changeRows } from '../report/changes.ts';
 import { resumeCommand } from '../report/commands.ts';
 import { advice } from '../report/findings.ts';
@@ -6,19 +6,14 @@ import { inert, shellWord } from '../report/inert.ts';
 import { toJson } from '../report/json.ts';
 import { DRY_RUN } from '../report/phrases.ts';
 import { print, progressBar } from '../report/terminal.ts';
-import { Refusal } from '../session/refusal.ts';
 import { count, preview } from '../session/text/words.ts';
-import { defaultConfigDir, isAgentFile, realPath } from '../store/layout.ts';
-import { resolveTargets } from '../store/targets.ts';
+import { realPath } from '../store/layout.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 
 export async function run({ targets = [], cwd, dryRun = false, json }: Args<'move'>): Promise<ExitStatus> {
-  const configDir = defaultConfigDir();
-  const files = resolveTargets(targets, { configDir, prefersProject: true }).filter((file) => !isAgentFile(file));
-  if (!files.length) throw new Refusal('name a session to move; subagents move with theirs');
   const bar = progressBar('Moving');
   const onProgress = (done: number, total: number) => bar.update(done / total, `${done}/${total}`);
-  const moved = await move(files, { cwd, configDir, dryRun, onProgress }).finally(bar.clear);
+  const moved = await moveTargets(targets, { cwd, dryRun, onProgress }).finally(bar.clear);
   if (!json)
     print(
       moved.flatMap((one) => [

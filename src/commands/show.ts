@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { Chalk } from 'chalk';
 import type { Context, ShowOptions } from '../api.ts';
 import { context } from '../operations/context.ts';
 import { withTranscript } from '../operations/show.ts';
@@ -8,7 +7,7 @@ import { contextRows } from '../report/context.ts';
 import { inert } from '../report/inert.ts';
 import { toJson } from '../report/json.ts';
 import { pour, tell } from '../report/terminal.ts';
-import { rendered } from '../report/transcript/formats.ts';
+import { rendered, UNPAINTED } from '../report/transcript/formats.ts';
 import { inBatches } from '../session/file/serialize.ts';
 import { Refusal } from '../session/refusal.ts';
 import { writeCopy } from '../store/atomic.ts';
@@ -36,8 +35,8 @@ export async function run(args: Args<'show'>): Promise<ExitStatus> {
   const { target, tools, branches, out = STREAM } = args;
   const configDir = defaultConfigDir();
   const format = args.json ? 'json' : (args.format ?? FORMATS[path.extname(out).toLowerCase()]);
-  const [file] = target === STREAM ? [target] : resolveOne(target, { configDir, isLenient: true });
-  const look = out === STREAM ? { width: process.stdout.columns } : { paint: new Chalk({ level: 0 }) };
+  const [file] = resolveOne(target, { configDir, isLenient: true, takesStream: true });
+  const look = out === STREAM ? { width: process.stdout.columns } : UNPAINTED;
   const put = (parts: Iterable<string>) =>
     out === STREAM ? pour(inBatches(parts)) : writeCopy(out, inBatches(parts), true);
   const input = await inputOf(file);

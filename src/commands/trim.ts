@@ -3,13 +3,14 @@ import { IDLE } from '../report/phrases.ts';
 import { trimRows } from '../report/trim.ts';
 import { changeFiles } from './change-files.ts';
 import type { Args, ExitStatus } from './definitions.ts';
+import { fileOf } from './streams.ts';
 
-export const run = ({ target, maxTokens, dryRun, json, redact }: Args<'trim'>): Promise<ExitStatus> =>
+export const run = ({ target, maxTokens, dryRun, diff, json, redact }: Args<'trim'>): Promise<ExitStatus> =>
   changeFiles(
-    { targets: [target], dryRun, json, redact },
+    { targets: [target], dryRun, diff, json, redact },
     {
       command: 'trim',
-      run: (file, options) => trim(file, { ...options, maxTokens }),
+      run: (file, options) => trim(fileOf(file), { ...options, maxTokens }),
       details: trimRows,
       idle: IDLE.trim,
       needsOne: 'trim',

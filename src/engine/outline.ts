@@ -1,5 +1,6 @@
 import { asObject, asString } from '../session/json.ts';
 import type { Line } from '../session/record/line.ts';
+import { trimMarkOf } from '../session/record/trim-mark.ts';
 import { countMessages, sentAlong } from '../session/resume/sent.ts';
 import type { Session } from '../session/resume/session.ts';
 import { type Node, pathTo } from '../session/resume/tree.ts';
@@ -64,9 +65,21 @@ function asidesOf(session: Session, thread: ReadonlySet<Line>): Map<Line | undef
 }
 
 function compactionMark(line: Line): Mark {
-  const trigger = asObject(line.peek().compactMetadata)?.trigger;
-  const text = `Compacted${trigger === 'auto' ? ' by the client' : ''}: a summary stands for what is above`;
+  const record = line.peek();
+  const isAuto = asObject(record.compactMetadata)?.trigger === 'auto';
+  const text = trimMarkOf(record)
+    ? 'Trimmed: a resume sends a shortened copy of what is above'
+    : `Compacted${isAuto ? ' by the client' : ''}: a summary stands for what is above`;
   return { kind: 'compaction', line: line.number, text };
+}
+
+/** A trim repeats the conversation right after its boundary. The originals are shown, and so the copies are not. */
+function withoutTrimCopies(thread: readonly Line[]): Line[] {
+  let isInTrim = false;
+  return thread.filter((line, at) => {
+    isInTrim = (isInTrim || (line.isBoundary && at > 0)) && Boolean(trimMarkOf(line.peek()));
+    return !isInTrim || line.isBoundary || line.isSummary;
+  });
 }
 
 /** Each error, by the first line of the thread that stands at or after it in the file. */
@@ -90,12 +103,13 @@ function breaksOf(found: readonly Found[], thread: readonly Line[]): Map<Line | 
 export function outlineOf({ session, found }: Examined): Outline {
   const thread = sentAlong(pathThroughHistory(session), session.nodes).map(({ line }) => line);
   const asides = asidesOf(session, new Set(thread));
+  const shown = new Set(withoutTrimCopies(thread));
   const breaks = breaksOf(found, thread);
   return [
     ...(asides.get(undefined) ?? []),
     ...thread.flatMap((line) => [
       ...(breaks.get(line) ?? []),
-      line.isBoundary ? compactionMark(line) : line,
+      ...(shown.has(line) ? [line.isBoundary ? compactionMark(line) : line] : []),
       ...(asides.get(line) ?? []),
     ]),
     ...(breaks.get(undefined) ?? []),

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { RepairResult } from '../api.ts';
+import type { RepairResult, WithSubagents } from '../api.ts';
 import type { Revision } from '../engine/revise.ts';
 import { tokensOf } from '../session/context/size.ts';
 import { serialize, toBuffer } from '../session/file/serialize.ts';
@@ -12,11 +12,14 @@ import { companionDir, defaultConfigDir, realPath } from '../store/layout.ts';
 import { type OpenFile, withFile } from '../store/open-file.ts';
 import { type FileOptions, Transaction } from '../store/transaction.ts';
 import { toChanges, toFindings, verdictOf } from './findings.ts';
-import type { InputOptions, Loaded } from './input.ts';
+import type { Input, InputOptions, Loaded } from './input.ts';
 import { storeAt } from './recover.ts';
+import { type Inputs, withSubagents } from './together.ts';
 
 export interface WriteOptions extends InputOptions {
   dryRun?: boolean | undefined;
+  /** Say in the result which messages and fields change. */
+  diff?: boolean | undefined;
   /** Write the result here, and leave the input alone. */
   out?: string | undefined;
   /** Files keep their modification times, so that `claude -c` opens the same session as before. */
@@ -70,6 +73,8 @@ export class Delivery {
     const { file } = loaded;
     const { out, dryRun } = this.options;
     const result = reportOn(loaded, revised, dryRun);
+    if (this.options.diff)
+      result.diff = revised.repaired.length ? (await import('./diff/diff.ts')).diffOf(loaded.session, revised) : [];
     if (dryRun) return result;
     if (out && !(file && realPath(out) === realPath(file.path))) {
       await this.session(out, revised.session, { sideFiles });
@@ -131,5 +136,18 @@ export function deliver<T>(
   if (delivery || dryRun) return stage(delivery ?? new Delivery(undefined, options));
   return Transaction.run({ ...storeAt(configDir), command, isUndoable }, (transaction) =>
     stage(new Delivery(transaction, options)),
+  );
+}
+
+/** Changes a session and its subagents in one transaction. A copy is made of the session alone. */
+export function deliverTogether<Options extends WriteOptions>(
+  command: string,
+  inputs: Inputs,
+  options: Options,
+  run: (input: Input, options: Options) => Promise<RepairResult>,
+): Promise<WithSubagents<RepairResult>> {
+  if (options.out || inputs.length === 1) return run(inputs[0], options);
+  return deliver(command, options, (delivery) =>
+    withSubagents(inputs, (input) => run(input, { ...options, delivery })),
   );
 }

@@ -4,9 +4,10 @@ import { chooseLeafEdit } from '../edits/choose-leaf.ts';
 import { dropMediaEdit } from '../edits/drop-media.ts';
 import { joinEdit } from '../edits/join.ts';
 import { revise } from '../engine/revise.ts';
-import { deliver, type WriteOptions } from './deliver.ts';
+import { deliver, deliverTogether, type WriteOptions } from './deliver.ts';
 import { type Input, withSession } from './input.ts';
 import { mediaSaver } from './saved-media.ts';
+import type { Inputs } from './together.ts';
 
 export interface RepairOptions extends CheckOptions, WriteOptions {
   /** Make the branch that ends at this line live. A unique prefix of its uuid will do. */
@@ -35,3 +36,9 @@ export const repair = (input: Input, options: RepairOptions = {}): Promise<Repai
       return { ...result, remarks: [...(result.remarks ?? []), `What was taken out is saved in ${saver.folder}`] };
     },
   );
+
+/** Repairs a session with its subagents. A choice of lines concerns the session alone. */
+export function repairSession(inputs: Inputs, options: RepairOptions) {
+  const namesLines = options.leaf || options.join || options.parent || Array.isArray(options.dropMedia);
+  return deliverTogether('fix', namesLines ? [inputs[0]] : inputs, options, repair);
+}

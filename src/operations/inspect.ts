@@ -4,7 +4,9 @@ import { otherBranches } from '../engine/branches.ts';
 import { examine } from '../engine/revise.ts';
 import { contextOf } from '../session/context/breakdown.ts';
 import type { Session } from '../session/resume/session.ts';
-import { diagnosisOf } from './diagnose.ts';
+import { subagentFinder } from '../store/find.ts';
+import { diagnose, diagnosisOf } from './diagnose.ts';
+import { failedOn } from './failed.ts';
 import { type InputOptions, withSession } from './input.ts';
 
 /** The live chain, with places along it from 0 to 1. */
@@ -20,6 +22,7 @@ export interface Shape {
 
 export interface Inspection extends Diagnosis {
   shape: Shape;
+  subagents: Diagnosis[];
   context: Context;
 }
 
@@ -40,8 +43,7 @@ function shapeOf(session: Session, revised: Session): Shape {
   };
 }
 
-/** A diagnosis, with what the interactive doctor draws. */
-export const inspect = (file: string, options: InputOptions): Promise<Inspection> =>
+const inspectFile = (file: string, options: InputOptions): Promise<Omit<Inspection, 'subagents'>> =>
   withSession(file, false, options, async (loaded) => {
     const examined = await examine(loaded.session, checkSteps({}, loaded.filing));
     return {
@@ -50,3 +52,11 @@ export const inspect = (file: string, options: InputOptions): Promise<Inspection
       context: contextOf(loaded.session),
     };
   });
+
+/** A diagnosis of a session and its subagents, with what the interactive doctor draws. */
+export async function inspect(file: string, options: InputOptions): Promise<Inspection> {
+  const subagents: Diagnosis[] = [];
+  for (const each of subagentFinder().all(file))
+    subagents.push(await diagnose(each, options).catch((error) => failedOn(each, error)));
+  return { ...(await inspectFile(file, options)), subagents };
+}

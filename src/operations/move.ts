@@ -7,8 +7,9 @@ import { Refusal } from '../session/refusal.ts';
 import { describeFailure, ifExists } from '../store/failure.ts';
 import { filingReader } from '../store/filing.ts';
 import { readListing, subagentFinder } from '../store/find.ts';
-import { companionDir, defaultConfigDir, projectDir, realPath, stemOf } from '../store/layout.ts';
+import { companionDir, defaultConfigDir, isAgentFile, projectDir, realPath, stemOf } from '../store/layout.ts';
 import { assertVacant } from '../store/relocate.ts';
+import { resolveTargets } from '../store/targets.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
 import { withSession } from './input.ts';
 
@@ -21,6 +22,7 @@ export interface MoveOptions extends WriteOptions {
 /** Gives sessions to the project at `cwd`. Nothing moves unless all of them can. */
 export async function move(files: readonly string[], options: MoveOptions): Promise<Moved[]> {
   const { cwd, configDir = defaultConfigDir() } = options;
+  if (typeof cwd !== 'string') throw new Refusal('--cwd has to name the new folder');
   if (!ifExists(() => fs.statSync(cwd))?.isDirectory()) throw new Refusal(`--cwd ${cwd} is not a folder`);
   const folder = projectDir(configDir, cwd);
   const [newCwd, realFolder, subagents] = [realPath(cwd), realPath(folder), subagentFinder()];
@@ -57,4 +59,12 @@ export async function move(files: readonly string[], options: MoveOptions): Prom
     }
     return moved;
   });
+}
+
+/** Moves the sessions that targets stand for. A project's path stands for all of its own. */
+export function moveTargets(targets: readonly string[], options: MoveOptions): Promise<Moved[]> {
+  const { configDir = defaultConfigDir() } = options;
+  const files = resolveTargets(targets, { configDir, prefersProject: true }).filter((file) => !isAgentFile(file));
+  if (!files.length) throw new Refusal('name a session to move; subagents move with theirs');
+  return move(files, options);
 }

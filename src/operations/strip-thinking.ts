@@ -2,8 +2,9 @@ import type { RepairResult } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
 import { stripThinkingEdit } from '../edits/strip-thinking.ts';
 import { examine, revise } from '../engine/revise.ts';
-import { deliver, type WriteOptions } from './deliver.ts';
+import { deliver, deliverTogether, type WriteOptions } from './deliver.ts';
 import { type Input, withSession } from './input.ts';
+import type { Inputs } from './together.ts';
 
 export interface StripOptions extends WriteOptions {
   flattenedOnly?: boolean | undefined;
@@ -18,3 +19,6 @@ export const stripThinking = (input: Input, options: StripOptions = {}): Promise
       delivery.revision(loaded, { ...stripped, remaining: found }),
     );
   });
+
+export const stripSession = (inputs: Inputs, options: StripOptions) =>
+  deliverTogether('strip-thinking', inputs, options, stripThinking);

@@ -40,6 +40,7 @@ export function changeReport(
   isDryRun: boolean,
   idle: string,
   details: readonly string[] = [],
+  diffRows: readonly string[] = [],
 ): string[] {
   const { changes, findings, written, backup, remarks = [] } = result;
   const faults = findings.filter(isFault);
@@ -50,12 +51,13 @@ export function changeReport(
     heading(result),
     ...changeRows(changes, isDryRun),
     ...findingRows(shown),
+    ...diffRows,
     '',
     ...(details.length ? [...details, ''] : []),
     changes.length ? effectOf(result, isDryRun) : `${idle}; the file was not touched.`,
     ...remarks.map(inert),
     ...(isDryRun && changes.length ? [DRY_RUN] : []),
-    ...(written && !backup ? [`Written to ${inert(written)}`] : []),
+    ...(written && !backup ? [`Written to ${written === '-' ? 'stdout' : inert(written)}`] : []),
     ...(backup ? [advice('To take it back', `cdce undo ${name(result)}`)] : []),
     ...otherAdvice({ ...current, findings: shown }, name, true),
     ...fixAdvice(faults, `cdce fix ${name(current)}`),

@@ -5,6 +5,7 @@ import { shortId } from '../session/text/words.ts';
 import { allSessionFiles } from '../store/find.ts';
 import { configDirOf, encodeProject, realPath } from '../store/layout.ts';
 import { shellWord } from './inert.ts';
+import { currentShell } from './shell.ts';
 
 /** Says how to name a session in a command that the user can paste. */
 export type Namer = (subject: Subject) => string;
@@ -18,19 +19,32 @@ export function namer(configDir: string): Namer {
   };
   return ({ path: file = '', id = '' }) => {
     const isFindable = isUuid(id) && configDirOf(file) === configDir && isOnlyMatch(id);
-    return isFindable ? shortId(id) : shellWord(file.startsWith('-') ? `./${file}` : file);
+    return isFindable ? shortId(id) : shellWord(/^-./.test(file) ? `./${file}` : file);
   };
 }
 
-export function resumeCommand(sessionId: string, cwd: string | undefined): string {
-  const resume = `claude -r ${shellWord(sessionId)}`;
+export function resumeCommand(sessionId: string, cwd: string | undefined, shell = currentShell()): string {
+  const resume = `claude -r ${shellWord(sessionId, shell)}`;
   if (!cwd || cwd === realPath('.')) return resume;
-  return `cd ${shellWord(cwd)} && ${resume}`;
+  const folder = shellWord(cwd, shell);
+  // PowerShell 5 has no &&, and takes brackets in a path for a pattern.
+  if (shell === 'powershell') return `cd -LiteralPath ${folder}; if ($?) { ${resume} }`;
+  return `cd ${shell === 'cmd' ? '/d ' : ''}${folder} && ${resume}`;
+}
+
+export interface Resumption {
+  id: string;
+  cwd: string | undefined;
 }
 
 /** Only a session in a project folder can be resumed by its id, and its recorded `cwd` need not be that project. */
-export function resumeCommandFor({ path: file = '', id = '', project, subagentOf }: Subject): string | undefined {
+export function resumptionOf({ path: file = '', id = '', project, subagentOf }: Subject): Resumption | undefined {
   if (!isUuid(id) || subagentOf || !configDirOf(file)) return undefined;
   const isItsProject = project && encodeProject(project) === path.basename(path.dirname(path.resolve(file)));
-  return resumeCommand(id, isItsProject ? project : undefined);
+  return { id, cwd: isItsProject ? project : undefined };
+}
+
+export function resumeCommandFor(subject: Subject): string | undefined {
+  const resumption = resumptionOf(subject);
+  return resumption && resumeCommand(resumption.id, resumption.cwd);
 }

@@ -30,6 +30,7 @@ function commandFor({ path, sessionId, cwd }: Conversion): string {
 export function conversionReport(result: Conversion, isDryRun: boolean): string[] {
   const { title, carried, leftOut, branches, tokens, transcript, archive, remarks, outcome, path } = result;
   const kinds = Object.entries(NOUNS) as [keyof Carried, string][];
+  const isPoured = path === '-';
   const isUnchanged = outcome === 'unchanged';
   const account = [
     row('carried', kinds.flatMap(([key, noun]) => (carried[key] ? count(carried[key], noun) : [])).join(', ')),
@@ -55,9 +56,8 @@ export function conversionReport(result: Conversion, isDryRun: boolean): string[
     ...(isUnchanged ? [] : account),
     ...remarks.map((remark) => row('note', remark)),
     ...(archive ? [row('archive', archive)] : []),
-    row(isUnchanged ? 'unchanged' : isDryRun ? 'would be' : outcome, path),
-    '',
-    isDryRun ? DRY_RUN : advice('To resume', commandFor(result)),
+    row(isUnchanged ? 'unchanged' : isDryRun ? 'would be' : outcome, isPoured ? 'on stdout' : path),
+    ...(isDryRun ? ['', DRY_RUN] : isPoured ? [] : ['', advice('To resume', commandFor(result))]),
   ];
 }
 

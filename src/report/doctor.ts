@@ -14,6 +14,9 @@ export interface Group {
 
 export const VERDICTS: readonly Verdict[] = ['error', 'unreadable', 'warning', 'healthy'];
 
+export const worstVerdict = (files: readonly Diagnosis[]): Verdict =>
+  VERDICTS.find((verdict) => files.some((file) => file.verdict === verdict)) ?? 'healthy';
+
 /** The project folder that a file belongs to, from its own folder or from under `ID/subagents`. */
 const sessionKey = ({ path: file = '', id, subagentOf }: Diagnosis) => {
   const [folder] = path.dirname(path.resolve(file)).split(`${path.sep}${subagentOf}${path.sep}subagents`);
@@ -28,7 +31,7 @@ export function groupBySession(reports: readonly Diagnosis[]): Group[] {
   return [...bySession.values()].map((files) => ({
     main: files[0],
     files,
-    verdict: VERDICTS.find((verdict) => files.some((file) => file.verdict === verdict)) ?? 'healthy',
+    verdict: worstVerdict(files),
   }));
 }
 

@@ -1,4 +1,5 @@
 import { ACTIVE, withoutControls } from '../session/text/controls.ts';
+import { currentShell } from './shell.ts';
 
 /** Text from a session or a file name, made safe to print: it cannot steer a terminal, or pass for a CI command. */
 export const inert = (text: string) =>
@@ -17,13 +18,15 @@ const hexBytes = (text: string) =>
   [...Buffer.from(text)].map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('');
 
 /** One argument of a command for the user to paste. */
-export function shellWord(word: string, platform = process.platform): string {
-  if (platform === 'win32') {
+export function shellWord(word: string, shell = currentShell()): string {
+  if (shell !== 'posix') {
     if (/^[\w./\\:-]+$/.test(word)) return word;
-    // Double quotes work in both shells, but only PowerShell's single quotes stop expansion.
-    return /[$`%"!\u201c-\u201e]/.test(word)
+    // Double quotes work in both shells, but only PowerShell's single quotes stop its expansion.
+    return shell === 'powershell' && /[$`"\u201c-\u201e]/.test(word)
       ? `'${inert(word).replace(/['\u2018-\u201b]/g, '$&$&')}'`
-      : `"${inert(word)}"`;
+      : `"${inert(word)
+          .replaceAll('"', '""')
+          .replaceAll('%', shell === 'cmd' ? '"^%"' : '%')}"`;
   }
   if (/^[\w@%+=,./-]+$/.test(word)) return word;
   if (word.search(ACTIVE) >= 0)

@@ -16,6 +16,8 @@ export interface TargetOptions {
   isLenient?: boolean;
   /** A project's folder stands for its sessions, even where it holds JSONL files of its own. */
   prefersProject?: boolean;
+  /** The caller reads stdin for `-`. */
+  takesStream?: boolean;
 }
 
 function candidates(listings: Listing[]): string[] {
@@ -116,8 +118,13 @@ function currentSessionFile(configDir: string): string {
 
 const withSubagents = (file: string) => [file, ...subagentFinder().all(file)];
 
+export const needsFile = () =>
+  new Refusal('this command changes a session where it lies, so it cannot read one from stdin (`-`)');
+
 function filesOf(target: string, options: TargetOptions, run: { catalog?: Catalog } = {}): string[] {
   if (target === 'current') return withSubagents(currentSessionFile(options.configDir));
+  if (target === '-' && !options.takesStream) throw needsFile();
+  if (target === '-') return [target];
   const stats = statOf(target);
   if (stats && !stats.isDirectory()) return [target];
   // A project's own path stands for its sessions, also after the project has moved away.

@@ -1,14 +1,19 @@
-import fs from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Diagnosis, Verdict } from '../api.ts';
+import type { Diagnosis, Match, Verdict } from '../api.ts';
 import { diagnose } from '../operations/diagnose.ts';
 import { failedOn } from '../operations/failed.ts';
+import { outcomeOf } from '../operations/find/outcome.ts';
+import { worstVerdict } from '../report/doctor.ts';
+import { Search } from '../session/search/hits.ts';
+import { termsOf } from '../session/search/query.ts';
 import { filingReader } from '../store/filing.ts';
-import { allSessionFiles, type Listing, readListing } from '../store/find.ts';
-import { isAgentFile, stemOf } from '../store/layout.ts';
+import { allSessionFiles, bySession, type Listing, readListing } from '../store/find.ts';
+import { stemOf } from '../store/layout.ts';
+import { statsOf } from '../store/scope.ts';
 
 export interface Row extends Listing {
-  /** Undefined until it has been checked. */
+  subagents: string[];
+  /** The worst of its files. Undefined until they have been checked. */
   verdict?: Verdict;
 }
 
@@ -17,78 +22,95 @@ const SLICE_MS = 15;
 const REDRAW_MS = 150;
 const FIRST_SCREEN = 60;
 
-function rowOf(file: string): Row[] {
-  let stats: fs.Stats | undefined;
-  try {
-    stats = fs.statSync(file);
-  } catch {
-    // Its check will say why.
+function rowOf(files: string[]): Row {
+  const path = files.at(-1) ?? '';
+  const { size = 0, mtimeMs: modified = 0 } = statsOf(path) ?? {};
+  return {
+    path,
+    subagents: files.slice(0, -1),
+    id: stemOf(path),
+    titles: [],
+    cwd: undefined,
+    sessionId: undefined,
+    size,
+    modified,
+  };
+}
+
+/** Works through rows without blocking the screen. */
+async function inSlices(rows: readonly Row[], work: (row: Row) => unknown, onChange: () => void, signal: AbortSignal) {
+  let [rested, drawn] = [0, performance.now()];
+  for (const row of rows) {
+    if (performance.now() - rested > SLICE_MS) {
+      await nextTurn();
+      rested = performance.now();
+    }
+    if (signal.aborted) return;
+    await work(row);
+    if (performance.now() - drawn < REDRAW_MS) continue;
+    drawn = performance.now();
+    onChange();
   }
-  if (stats?.isFile() && !stats.size) return [];
-  return [
-    {
-      path: file,
-      id: stemOf(file),
-      titles: [],
-      cwd: undefined,
-      sessionId: undefined,
-      size: stats?.size ?? 0,
-      modified: stats?.mtimeMs ?? 0,
-    },
-  ];
+}
+
+/** The sessions in which a query's words were said, as far as the search has come. */
+export interface ContentSearch {
+  query: string;
+  matches: Map<Row, Match>;
+  isDone: boolean;
 }
 
 /** Every session, newest first. Titles and then verdicts fill in while the screen is in use. */
 export class Catalog {
-  rows: readonly Row[];
-  #isStopped = false;
+  readonly rows: readonly Row[];
+  #lastSearch: ContentSearch | undefined;
 
   constructor(readonly configDir: string) {
-    this.rows = allSessionFiles(configDir)
-      .filter((file) => !isAgentFile(file))
-      .flatMap(rowOf)
+    this.rows = bySession(allSessionFiles(configDir))
+      .map(rowOf)
       .sort((a, b) => b.modified - a.modified);
     for (const row of this.rows.slice(0, FIRST_SCREEN)) Object.assign(row, readListing(row.path));
   }
 
-  record(row: Row, { path = row.path, verdict, bytes, modified }: Diagnosis): void {
+  /** Takes the reports on a session and then its subagents. */
+  record(row: Row, reports: readonly [Diagnosis, ...Diagnosis[]]): void {
+    const [{ path = row.path, bytes, modified }, ...subagents] = reports;
     Object.assign(row, {
       path,
-      verdict,
+      subagents: subagents.flatMap((subagent) => subagent.path ?? []),
+      verdict: worstVerdict(reports),
       size: bytes || row.size,
       modified: Date.parse(modified ?? '') || row.modified,
     });
   }
 
-  async fill(onChange: () => void): Promise<void> {
+  async fill(onChange: () => void, signal: AbortSignal): Promise<void> {
     const readFiling = filingReader(this.configDir);
-    const label = (row: Row) => Object.assign(row, readListing(row.path));
-    const check = async (row: Row) =>
-      row.verdict ??
-      this.record(row, await diagnose(row.path, { readFiling }).catch((error) => failedOn(row.path, error)));
-    const [first, rest] = [this.rows.slice(0, FIRST_SCREEN), this.rows.slice(FIRST_SCREEN)];
-    let [rested, drawn] = [0, performance.now()];
-    for (const [rows, work] of [
-      [rest, label],
-      [first, check],
-      [rest, check],
-    ] as const) {
-      for (const row of rows) {
-        if (performance.now() - rested > SLICE_MS) {
-          await nextTurn();
-          rested = performance.now();
-        }
-        if (this.#isStopped) return;
-        await work(row);
-        if (performance.now() - drawn < REDRAW_MS) continue;
-        drawn = performance.now();
-        onChange();
-      }
-    }
-    onChange();
+    const report = (file: string) => diagnose(file, { readFiling }).catch((error) => failedOn(file, error));
+    const check = async (row: Row) => {
+      if (row.verdict) return;
+      const reports: [Diagnosis, ...Diagnosis[]] = [await report(row.path)];
+      for (const file of row.subagents) reports.push(await report(file));
+      this.record(row, reports);
+    };
+    await inSlices(this.rows.slice(FIRST_SCREEN), (row) => Object.assign(row, readListing(row.path)), onChange, signal);
+    await inSlices(this.rows, check, onChange, signal);
+    if (!signal.aborted) onChange();
   }
 
-  stop(): void {
-    this.#isStopped = true;
+  async search(query: string, onChange: (found: ContentSearch) => void, signal: AbortSignal): Promise<void> {
+    const [last, search] = [this.#lastSearch, new Search(termsOf(query))];
+    const found: ContentSearch = { query, matches: new Map(), isDone: false };
+    const look = async (row: Row) => {
+      // An unreadable session has its mark to say so.
+      const [best] = (await outcomeOf([row.path], search, 1).catch(() => undefined))?.best ?? [];
+      if (best) found.matches.set(row, best.match);
+    };
+    // A longer query can only match where its start did.
+    const rows = last && query.startsWith(last.query) ? [...last.matches.keys()] : this.rows;
+    await inSlices(rows, look, () => onChange({ ...found }), signal);
+    if (signal.aborted) return;
+    this.#lastSearch = { ...found, isDone: true };
+    onChange(this.#lastSearch);
   }
 }

@@ -3,16 +3,20 @@ import { useApp } from 'ink';
 import { useCallback, useEffect, useState } from 'react';
 import type { Diagnosis } from '../api.ts';
 import { age, cell, projectName } from '../report/columns.ts';
-import { resumeCommandFor } from '../report/commands.ts';
+import { type Resumption, resumeCommandFor } from '../report/commands.ts';
 import { advice } from '../report/findings.ts';
+import { matchRow, titleOf } from '../report/found.ts';
 import { print } from '../report/terminal.ts';
+import { holdsAll, termsOf } from '../session/search/query.ts';
 import { count, number, size } from '../session/text/words.ts';
 import { defaultConfigDir } from '../store/layout.ts';
-import { Catalog, type Row } from './catalog.ts';
+import { Catalog, type ContentSearch, type Row } from './catalog.ts';
 import { pointed, useSearchList } from './list.ts';
-import { FRAME_ROWS, Frame, type Keys, Lines, show, useSize } from './screen.tsx';
+import { resume } from './resume.ts';
+import { FRAME_ROWS, Frame, type Keys, Lines, show, soon, useSize } from './screen.tsx';
 import { SessionView } from './session-view.tsx';
 
+const PAUSE_MS = 120;
 const MARKS = {
   error: chalk.red('✗'),
   unreadable: chalk.red('?'),
@@ -25,7 +29,7 @@ const isTroubled = ({ verdict }: Row) => verdict !== undefined && verdict !== 'h
 function rowText({ verdict, titles, cwd, modified, size: bytes }: Row, width: number): string {
   const projectWidth = width < 60 ? 0 : Math.min(24, Math.floor(width / 5));
   const details = `${projectWidth ? cell(projectName(cwd), projectWidth) : ''} ${age(modified).padStart(4)} ${size(bytes).padStart(8)}`;
-  return `${verdict ? MARKS[verdict] : chalk.dim('·')} ${cell(titles[0] ?? '(no title)', Math.max(8, width - projectWidth - 21))}  ${chalk.dim(details)}`;
+  return `${verdict ? MARKS[verdict] : chalk.dim('·')} ${cell(titleOf({ title: titles[0], bytes }), Math.max(8, width - projectWidth - 21))}  ${chalk.dim(details)}`;
 }
 
 function headerOf(rows: readonly Row[]): string {
@@ -44,28 +48,54 @@ function headerOf(rows: readonly Row[]): string {
     .join('  ');
 }
 
-export function Doctor({ catalog, onChecked }: { catalog: Catalog; onChecked?(diagnosis: Diagnosis): void }) {
+/** Searches the sessions' content at each pause in the typing. */
+function useContentSearch(catalog: Catalog, query: string, onFound: (found: ContentSearch) => void) {
+  useEffect(() => {
+    if (!termsOf(query).length) return;
+    const typing = new AbortController();
+    const cancel = soon(() => catalog.search(query, onFound, typing.signal), PAUSE_MS);
+    typing.signal.onabort = cancel;
+    return () => typing.abort();
+  }, [catalog, query, onFound]);
+}
+
+interface Props {
+  catalog: Catalog;
+  onChecked?(diagnosis: Diagnosis): void;
+  onResume?(resumption: Resumption): void;
+}
+
+export function Doctor({ catalog, onChecked, onResume }: Props) {
   const { exit } = useApp();
   const { width, height } = useSize();
   const [rows, setRows] = useState(catalog.rows);
   const [opened, setOpened] = useState<Row>();
   const [onlyTroubled, setOnlyTroubled] = useState(false);
+  const [found, setFound] = useState<ContentSearch>();
   useEffect(() => {
-    catalog.fill(() => setRows([...catalog.rows]));
-    return () => catalog.stop();
+    const screen = new AbortController();
+    catalog.fill(() => setRows([...catalog.rows]), screen.signal);
+    return () => screen.abort();
   }, [catalog]);
   const record = useCallback(
-    (diagnosis: Diagnosis) => {
-      if (opened) catalog.record(opened, diagnosis);
-      onChecked?.(diagnosis);
+    (reports: [Diagnosis, ...Diagnosis[]]) => {
+      if (opened) catalog.record(opened, reports);
+      onChecked?.(reports[0]);
     },
     [catalog, opened, onChecked],
   );
 
+  const matchesFor = (query: string) => (found?.query === query ? found.matches : undefined);
   const list = useSearchList({
-    items: onlyTroubled ? rows.filter(isTroubled) : rows,
-    textOf,
-    rows: height - FRAME_ROWS - 1,
+    narrow(query) {
+      const [terms, matches] = [termsOf(query), matchesFor(query)];
+      const listed = onlyTroubled ? rows.filter(isTroubled) : rows;
+      const named = new Set(terms.length ? listed.filter((row) => holdsAll(textOf(row), terms)) : listed);
+      // What the search finds goes below, so that no row moves under the cursor.
+      return [...named, ...listed.filter((row) => !named.has(row) && matches?.has(row))];
+    },
+    rows: (query) => Math.floor((height - FRAME_ROWS - 1) / (query ? 2 : 1)),
+    hint: 'type a title, or anything that was said',
     isActive: !opened,
     onKey(_, key, current) {
       if (key.escape) exit();
@@ -73,12 +103,16 @@ export function Doctor({ catalog, onChecked }: { catalog: Catalog; onChecked?(di
       else if (key.return || key.rightArrow) setOpened(current);
     },
   });
+  const { query } = list;
+  useContentSearch(catalog, query, setFound);
   if (opened)
     return (
       <SessionView
         file={opened.path}
         configDir={catalog.configDir}
+        query={matchesFor(query)?.has(opened) ? query : ''}
         onChecked={record}
+        onResume={(resumption) => [onResume?.(resumption), exit()]}
         onBack={() => setOpened(undefined)}
         onQuit={exit}
       />
@@ -90,23 +124,37 @@ export function Doctor({ catalog, onChecked }: { catalog: Catalog; onChecked?(di
     ['tab', onlyTroubled ? 'show all' : 'only problems'],
     ['esc', 'clear, then quit'],
   ];
+  const terms = termsOf(query);
+  const isSearching = terms.length > 0 && !(found?.query === query && found.isDone);
+  const progress = query && chalk.dim(`  ${isSearching ? 'searching…' : `${number(list.matches.length)} found`}`);
   const none = rows.length
     ? '  No session matches.'
     : '  No sessions yet. `cdce convert` or `cdce grab` imports a claude.ai chat.';
-  const shown = list.page.map((row) => pointed(rowText(row, width), row === list.current));
+  const shown = list.page.flatMap((row) => {
+    const match = matchesFor(query)?.get(row);
+    const snippet = match && match.role !== 'title' ? `    ${matchRow(match, terms, width - 5)}` : '';
+    return [pointed(rowText(row, width), row === list.current), ...(query ? [snippet] : [])];
+  });
   return (
     <Frame header={headerOf(rows)} keys={keys}>
-      <Lines lines={[list.prompt, ...(shown.length ? shown : [chalk.dim(none)])]} />
+      <Lines lines={[list.prompt + progress, ...(shown.length || isSearching ? shown : [chalk.dim(none)])]} />
     </Frame>
   );
 }
 
-export async function interactiveDoctor(): Promise<void> {
-  let resume: string | undefined;
+/** Returns the client's exit status where a session was resumed, and otherwise 0. */
+export async function interactiveDoctor(): Promise<number> {
+  let command: string | undefined;
+  let chosen: Resumption | undefined;
   const remember = (diagnosis: Diagnosis) => {
-    resume = diagnosis.verdict === 'healthy' && diagnosis.messages?.sent ? resumeCommandFor(diagnosis) : undefined;
+    command = diagnosis.verdict === 'healthy' && diagnosis.messages?.sent ? resumeCommandFor(diagnosis) : undefined;
   };
-  await show(<Doctor catalog={new Catalog(defaultConfigDir())} onChecked={remember} />);
+  const choose = (resumption: Resumption) => {
+    chosen = resumption;
+  };
+  await show(<Doctor catalog={new Catalog(defaultConfigDir())} onChecked={remember} onResume={choose} />);
+  if (chosen) return resume(chosen);
   // The screen is gone by now, and with it the command.
-  if (resume) print([advice('To resume', resume)]);
+  if (command) print([advice('To resume', command)]);
+  return 0;
 }

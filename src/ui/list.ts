@@ -1,8 +1,7 @@
 import chalk from 'chalk';
-import { type Key, useInput } from 'ink';
-import { useReducer, useRef } from 'react';
-import { inert } from '../report/inert.ts';
-import { hasWords } from '../session/text/words.ts';
+import type { Key } from 'ink';
+import { useRef } from 'react';
+import { edited, useKeys } from './keys.ts';
 
 /** How far a key moves a cursor. */
 export function stepOf(key: Key, page: number): number {
@@ -21,48 +20,44 @@ export function pageOf<T>(items: readonly T[], cursor: number, rows: number): T[
 }
 
 interface SearchOptions<T> {
-  items: readonly T[];
-  textOf(item: T): string;
-  rows: number;
+  /** The items that match what is typed. */
+  narrow(query: string): readonly T[];
+  /** How many items fit on the screen. */
+  rows(query: string): number;
+  hint?: string;
   isActive?: boolean;
   /** Every key, with the item under the cursor. Escape comes only once the search is empty. */
   onKey(input: string, key: Key, current: T | undefined, matches: readonly T[]): unknown;
 }
 
 /** A list that typing narrows and the arrow keys move through. Only the rows on screen are ever drawn. */
-export function useSearchList<T>({ items, textOf, rows, isActive = true, onKey }: SearchOptions<T>) {
-  // A ref, since several keys can arrive before the next render.
+export function useSearchList<T>({
+  narrow,
+  rows,
+  hint = 'type to narrow the list',
+  isActive,
+  onKey,
+}: SearchOptions<T>) {
   const state = useRef({ query: '', position: 0 });
-  const [, redraw] = useReducer((version: number) => version + 1, 0);
   const view = () => {
     const { query, position } = state.current;
-    const matches = query ? items.filter((item) => hasWords(textOf(item), query)) : items;
+    const matches = narrow(query);
     return { query, matches, cursor: clamp(position, matches.length - 1) };
   };
-  const press = (input: string, key: Key) => {
+  useKeys((input, key) => {
+    const typed = key.escape && state.current.query ? '' : edited(state.current.query, input, key);
+    if (typed !== undefined) {
+      state.current = { query: typed, position: 0 };
+      return;
+    }
     const { query, matches, cursor } = view();
-    const step = stepOf(key, rows);
-    const isText = input && !key.ctrl && !key.meta && !key.return && !key.tab && (query || input !== ' ');
+    const step = stepOf(key, rows(query));
     if (step) state.current = { query, position: clamp(cursor + step, matches.length - 1) };
-    else if (key.backspace || key.delete) state.current = { query: [...query].slice(0, -1).join(''), position: 0 };
-    else if (key.escape && query) state.current = { query: '', position: 0 };
-    else if (isText) state.current = { query: query + inert(input), position: 0 };
     else onKey(input, key, matches[cursor], matches);
-  };
-  useInput(
-    (input, key) => {
-      // Fast typing and pastes come as one input, with Enter, Tab and Backspace inside.
-      const parts = input.length > 1 ? input.split(/([\r\t\x7f])/).filter(Boolean) : undefined;
-      if (!parts) press(input, key);
-      for (const part of parts ?? [])
-        press(part, { ...key, return: part === '\r', tab: part === '\t', backspace: part === '\x7f' });
-      redraw();
-    },
-    { isActive },
-  );
+  }, isActive);
   const { query, matches, cursor } = view();
-  const prompt = `${chalk.cyan('Search')} ${query}${chalk.inverse(' ')}${query ? '' : chalk.dim(' type to narrow the list')}`;
-  return { matches, current: matches[cursor], page: pageOf(matches, cursor, rows), prompt };
+  const prompt = `${chalk.cyan('Search')} ${query}${chalk.inverse(' ')}${query ? '' : chalk.dim(` ${hint}`)}`;
+  return { query, matches, current: matches[cursor], page: pageOf(matches, cursor, rows(query)), prompt };
 }
 
 export const pointed = (row: string, isCurrent: boolean) =>

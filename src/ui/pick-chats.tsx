@@ -3,7 +3,7 @@ import { useApp } from 'ink';
 import { useState } from 'react';
 import type { ChatSummary } from '../api.ts';
 import { cell } from '../report/columns.ts';
-import { count, size } from '../session/text/words.ts';
+import { count, hasWords, size } from '../session/text/words.ts';
 import { pointed, useSearchList } from './list.ts';
 import { FRAME_ROWS, Frame, type Keys, Lines, show, useSize } from './screen.tsx';
 
@@ -14,7 +14,6 @@ const KEYS: Keys = [
   ['enter', 'convert'],
   ['esc', 'cancel'],
 ];
-const textOf = ({ title, id }: ChatSummary) => `${title} ${id}`;
 
 export function ChatPicker({
   chats,
@@ -32,9 +31,8 @@ export function ChatPicker({
       return new Set(group.every(({ id }) => old.has(id)) ? [...old].filter((id) => !ids.has(id)) : [...old, ...ids]);
     });
   const list = useSearchList({
-    items: chats,
-    textOf,
-    rows: height - FRAME_ROWS - 1,
+    narrow: (query) => chats.filter(({ title, id }) => hasWords(`${title} ${id}`, query)),
+    rows: () => height - FRAME_ROWS - 1,
     onKey(input, key, current, matches) {
       if (key.escape) exit();
       else if (key.ctrl && input === 'a') toggle(matches);

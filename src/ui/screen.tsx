@@ -32,6 +32,12 @@ export function useSize() {
   return size;
 }
 
+/** Starts work that blocks, once the screen has had a moment to say so. Returns the way to call it off. */
+export function soon(work: () => unknown, delay = 20): () => void {
+  const timer = setTimeout(work, delay);
+  return () => clearTimeout(timer);
+}
+
 export type Keys = readonly (readonly [key: string, action: string])[];
 
 /** The rows that a frame takes for itself. */

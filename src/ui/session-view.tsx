@@ -1,25 +1,28 @@
 import chalk from 'chalk';
 import { useInput } from 'ink';
-import { useCallback, useEffect, useState } from 'react';
-import type { Diagnosis, ListedBackup, RepairResult } from '../api.ts';
+import { useCallback, useEffect, useMemo, useState } from 'react';
+import type { Diagnosis, ListedBackup, RepairResult, WithSubagents } from '../api.ts';
 import { backupsOf } from '../operations/history.ts';
 import { type Inspection, inspect } from '../operations/inspect.ts';
 import { undo } from '../operations/undo.ts';
 import { effectOf } from '../report/changes.ts';
 import { cell, projectName } from '../report/columns.ts';
+import { type Resumption, resumptionOf } from '../report/commands.ts';
 import { inert } from '../report/inert.ts';
-import { count, shortId, size } from '../session/text/words.ts';
+import { shortId, size } from '../session/text/words.ts';
 import { describeFailure } from '../store/failure.ts';
 import { stemOf } from '../store/layout.ts';
-import { ACTIONS, type Action, choosingBranch, trimmingTo } from './actions.ts';
+import { statsOf } from '../store/scope.ts';
+import { ACTIONS, type Action, choosingBranch, type Files, trimmingTo } from './actions.ts';
 import { BudgetChooser } from './budget-chooser.tsx';
 import { clamp, pageOf, pointed, stepOf } from './list.ts';
-import { FRAME_ROWS, Frame, type Keys, Lines, useSize } from './screen.tsx';
-import { branchRow, overviewLines, previewLines, wrapped } from './session-text.ts';
+import { Reader } from './reader.tsx';
+import { FRAME_ROWS, Frame, type Keys, Lines, soon, useSize } from './screen.tsx';
+import { branchRow, overviewLines, previewLines, undoLines, wrapped } from './session-text.ts';
 
 type Mode =
-  | { name: 'overview' | 'branches' }
-  | { name: 'preview'; action: Action; result: RepairResult }
+  | { name: 'overview' | 'branches' | 'reading' | 'budget' }
+  | { name: 'preview'; action: Action; result: WithSubagents<RepairResult> }
   | { name: 'undo'; last: ListedBackup };
 
 const CONFIRM: Keys = [
@@ -27,15 +30,16 @@ const CONFIRM: Keys = [
   ['↑↓', 'scroll'],
   ['esc', 'cancel'],
 ];
-const KEYS: Record<Mode['name'], Keys> = {
+const KEYS: Record<Exclude<Mode['name'], 'reading' | 'budget'>, Keys> = {
   overview: [
+    ['enter', 'read'],
+    ['r', 'resume'],
     ['f', 'fix'],
     ['b', 'branches'],
-    ['s', 'strip thinking'],
+    ['s', 'strip'],
     ['t', 'trim'],
     ['u', 'undo'],
     ['esc', 'back'],
-    ['q', 'quit'],
   ],
   branches: [
     ['↑↓', 'move'],
@@ -46,24 +50,29 @@ const KEYS: Record<Mode['name'], Keys> = {
   undo: CONFIRM,
 };
 
+const NOT_WHOLE = chalk.yellow('It will not resume whole. Press f to repair it first, or r again to go on.');
+
 interface Props {
   file: string;
   configDir: string;
-  /** Called with each fresh diagnosis. */
-  onChecked(diagnosis: Diagnosis): void;
+  /** The words by which the session was found. */
+  query: string;
+  /** Called with each fresh diagnosis of the session and its subagents. */
+  onChecked(reports: [Diagnosis, ...Diagnosis[]]): void;
+  onResume(resumption: Resumption): void;
   onBack(): void;
   onQuit(): void;
 }
 
-export function SessionView({ file: openedFile, configDir, onChecked, onBack, onQuit }: Props) {
+export function SessionView({ file: openedFile, configDir, query, onChecked, onResume, onBack, onQuit }: Props) {
   const { width, height } = useSize();
   const [inspection, setInspection] = useState<Inspection>();
   const [mode, setMode] = useState<Mode>({ name: 'overview' });
   const [notice, setNotice] = useState('');
   const [isBusy, setBusy] = useState(true);
-  const [isChoosingBudget, setChoosingBudget] = useState(false);
   const [position, setPosition] = useState(0);
   const file = inspection?.path ?? openedFile;
+  const files: Files = [file, ...(inspection?.subagents.flatMap(({ path }) => path ?? []) ?? [])];
   const branches = inspection?.findings.flatMap((finding) => finding.branches ?? []) ?? [];
 
   const enter = useCallback((next: Mode, text = '') => {
@@ -74,11 +83,10 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
   const attempt = useCallback(
     (work: () => Promise<unknown>) => {
       setBusy(true);
-      // The work blocks, so the screen gets a moment to say so first.
-      setTimeout(async () => {
+      soon(async () => {
         await work().catch((error) => enter({ name: 'overview' }, chalk.red(inert(describeFailure(error)))));
         setBusy(false);
-      }, 20);
+      });
     },
     [enter],
   );
@@ -86,7 +94,7 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
     async (path: string, text: string) => {
       const fresh = await inspect(path, { configDir });
       setInspection(fresh);
-      onChecked(fresh);
+      onChecked([fresh, ...fresh.subagents]);
       enter({ name: 'overview' }, text);
     },
     [configDir, onChecked, enter],
@@ -95,48 +103,53 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
 
   const preview = (action: Action) =>
     attempt(async () => {
-      const result = await action.run(file, { configDir, dryRun: true });
-      enter(
-        result.changes.length ? { name: 'preview', action, result } : { name: 'overview' },
-        result.changes.length ? '' : action.idle,
-      );
+      const result = await action.run(files, { configDir, dryRun: true, diff: true });
+      if ([result, ...(result.subagents ?? [])].some(({ changes }) => changes.length))
+        enter({ name: 'preview', action, result });
+      else enter({ name: 'overview' }, action.idle);
     });
   const askUndo = async () => {
-    const [last] = backupsOf([file], configDir);
+    const [last] = backupsOf(files, configDir);
     enter(last ? { name: 'undo', last } : { name: 'overview' }, last ? '' : 'Nothing to undo.');
   };
   const confirm = async () => {
     if (mode.name === 'preview')
       await refresh(
         file,
-        chalk.green(`Done. ${effectOf(await mode.action.run(file, { configDir, dryRun: false }), false)}`),
+        chalk.green(`Done. ${effectOf(await mode.action.run(files, { configDir, dryRun: false }), false)}`),
       );
-    else await refresh((await undo([file], { configDir })).path, chalk.green('Undone.'));
+    else await refresh((await undo(files, { configDir })).path, chalk.green('Undone.'));
+  };
+
+  const askResume = () => {
+    const resumption = inspection?.messages?.total ? resumptionOf(inspection) : undefined;
+    const hindrance = !resumption
+      ? 'There is nothing here that the client can resume.'
+      : resumption.cwd && !statsOf(resumption.cwd)
+        ? `Its folder ${inert(resumption.cwd)} is gone. \`cdce move\` gives it to another.`
+        : inspection?.verdict === 'error' && notice !== NOT_WHOLE && NOT_WHOLE;
+    if (hindrance) enter({ name: 'overview' }, hindrance);
+    else if (resumption) onResume(resumption);
   };
 
   const status = isBusy ? [chalk.dim('Working…'), ''] : notice ? [...wrapped(notice, width), ''] : [];
   const rows = height - FRAME_ROWS - status.length;
-  let lines = inspection ? overviewLines(inspection, width) : [];
-  if (mode.name === 'preview')
-    lines = [
-      chalk.bold(`${mode.action.name}: preview. Nothing is written until you apply it.`),
-      ...previewLines(mode.result, width),
-    ];
-  if (mode.name === 'undo')
-    lines = [
-      chalk.bold(
-        `Take back the last ${inert(mode.last.command)}${mode.last.sessions.length > 1 ? `, of ${count(mode.last.sessions.length, 'session')}` : ''}?`,
-      ),
-      'Anything said in the session since then is kept.',
-    ];
-  if (mode.name === 'branches')
-    lines = branches.map((branch, at) => pointed(branchRow(branch, width), at === position));
-  const lastPosition = mode.name === 'branches' ? lines.length - 1 : lines.length - rows;
+  const lines = useMemo(() => {
+    if (mode.name === 'preview')
+      return [
+        chalk.bold(`${mode.action.name}: preview. Nothing is written until you apply it.`),
+        ...previewLines(mode.result, width),
+      ];
+    if (mode.name === 'undo') return undoLines(mode.last);
+    return inspection ? overviewLines(inspection, width) : [];
+  }, [mode, inspection, width]);
+  const choices = branches.map((branch, at) => pointed(branchRow(branch, width), at === position));
+  const lastPosition = mode.name === 'branches' ? choices.length - 1 : lines.length - rows;
 
   useInput((input, key) => {
     const step = stepOf(key, rows);
     const [action, branch] = [Object.hasOwn(ACTIONS, input) ? ACTIONS[input] : undefined, branches[position]];
-    if (isBusy || isChoosingBudget || key.ctrl) return;
+    if (isBusy || key.ctrl || mode.name === 'reading' || mode.name === 'budget') return;
     if (step) setPosition((old) => clamp(old + step, lastPosition));
     else if (input === 'q') onQuit();
     else if (key.escape || key.leftArrow || input === 'n')
@@ -144,7 +157,9 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
     else if (mode.name === 'branches') key.return && branch && preview(choosingBranch(branch.id));
     else if (mode.name !== 'overview') (key.return || input === 'y') && attempt(confirm);
     else if (action) preview(action);
-    else if (input === 't') setChoosingBudget(true);
+    else if (input === 't') enter({ name: 'budget' });
+    else if (key.return || key.rightArrow) enter({ name: 'reading' });
+    else if (input === 'r') askResume();
     else if (input === 'u') attempt(askUndo);
     else if (input === 'b')
       enter(
@@ -161,28 +176,36 @@ export function SessionView({ file: openedFile, configDir, onChecked, onBack, on
     .filter(Boolean)
     .join('  ');
   const title = cell(inspection?.title ?? '(no title)', Math.max(10, width - details.length - 2)).trimEnd();
-  const start = clamp(position, lastPosition);
   const header = `${chalk.bold(title)}  ${chalk.dim(inert(details))}`;
-  if (isChoosingBudget)
+  if (mode.name === 'reading')
+    return (
+      <Reader
+        {...{ file, configDir, header, query, onQuit }}
+        onResume={askResume}
+        onBack={() => enter({ name: 'overview' })}
+      />
+    );
+  if (mode.name === 'budget')
     return (
       <BudgetChooser
         {...{ file, configDir, header }}
-        onCancel={() => setChoosingBudget(false)}
+        onCancel={() => enter({ name: 'overview' })}
         onChoose={(maxTokens) => {
-          setChoosingBudget(false);
+          enter({ name: 'overview' });
           preview(trimmingTo(maxTokens));
         }}
       />
     );
+  const start = clamp(position, lastPosition);
   return (
     <Frame
       header={header}
-      keys={mode.name === 'overview' && lastPosition > 0 ? [['↓', 'more'], ...KEYS.overview] : KEYS[mode.name]}
+      keys={mode.name === 'overview' && lastPosition > 0 ? [['↓', ''], ...KEYS.overview] : KEYS[mode.name]}
     >
       <Lines
         lines={[
           ...status,
-          ...(mode.name === 'branches' ? pageOf(lines, position, rows) : lines.slice(start, start + rows)),
+          ...(mode.name === 'branches' ? pageOf(choices, position, rows) : lines.slice(start, start + rows)),
         ]}
       />
     </Frame>

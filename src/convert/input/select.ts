@@ -1,6 +1,9 @@
 import type { ChatSummary } from '../../api.ts';
 import { Refusal } from '../../session/refusal.ts';
+import { holdsAll, termsOf } from '../../session/search/query.ts';
+import { sieveFor } from '../../session/search/sieve.ts';
 import { count, hasWords, preview } from '../../session/text/words.ts';
+import { wordsOf } from '../chat/content.ts';
 import type { Entry } from './inputs.ts';
 
 const MOST_CANDIDATES = 10;
@@ -16,7 +19,7 @@ export interface Survey {
 
 const isNewer = (a: ChatSummary, b: ChatSummary | undefined) => !b || (a.updated ?? '') > (b.updated ?? '');
 
-/** How well a selector names a chat: by id, by its whole title, or in part. Zero is not at all. */
+/** How well a selector names a chat: by id, by its whole title, or in part. Zero is not by either. */
 function closeness({ id, title }: ChatSummary, selector: string): number {
   const wanted = selector.trim().toLowerCase();
   if (id === wanted || wanted.endsWith(`/${id}`)) return 3;
@@ -24,17 +27,46 @@ function closeness({ id, title }: ChatSummary, selector: string): number {
   return Number((wanted.length >= 4 && id.startsWith(wanted)) || hasWords(title, wanted));
 }
 
+/** Below any match of a title. */
+const BY_TEXT = 0.5;
+
+/** Tells whether the words were all said in a chat. Only a chat whose bytes may hold them is parsed. */
+function textMatcher(selector: string): (entry: ChatEntry) => boolean {
+  const terms = termsOf(selector);
+  const sieves = terms.map((term) => sieveFor([term], true));
+  return ({ raw, summary }) => {
+    const bytes = raw.bytes.toString('latin1');
+    if (!sieves.every((passes) => passes(bytes))) return false;
+    try {
+      return holdsAll([summary.title, ...raw.chat.messages.map(wordsOf)].join('\n'), terms);
+    } catch {
+      // A chat that cannot be read says so when it is converted.
+      return false;
+    }
+  };
+}
+
 /** The best matches of one selector so far. Only one chat's bytes are held, since more than one is an error. */
 class Choice {
   readonly matches = new Map<string, ChatSummary>();
   entry: ChatEntry | undefined;
-  #best = 1;
+  /** Every chat that matches at all, by id. */
+  readonly listed = new Set<string>();
+  #best = BY_TEXT;
+  readonly #isInText: (entry: ChatEntry) => boolean;
 
-  constructor(readonly selector: string) {}
+  constructor(
+    readonly selector: string,
+    readonly listsAll: boolean,
+  ) {
+    this.#isInText = textMatcher(selector);
+  }
 
   offer(entry: ChatEntry) {
     const { summary } = entry;
-    const score = this.selector ? closeness(summary, this.selector) : 1;
+    let score = this.selector ? closeness(summary, this.selector) : 1;
+    if (!score && (this.listsAll || this.#best === BY_TEXT) && this.#isInText(entry)) score = BY_TEXT;
+    if (score || hasWords(`${summary.id} ${summary.title}`, this.selector)) this.listed.add(summary.id);
     if (score < this.#best) return;
     if (score > this.#best) this.matches.clear();
     this.#best = score;
@@ -48,8 +80,9 @@ class Choice {
 export async function survey(
   entries: AsyncIterable<Entry>,
   selectors: readonly string[],
+  listsAll = false,
 ): Promise<Survey & { picks: Choice[] }> {
-  const picks = (selectors.length ? selectors : ['']).map((selector) => new Choice(selector));
+  const picks = (selectors.length ? selectors : ['']).map((selector) => new Choice(selector, listsAll));
   const all = new Map<string, ChatSummary>();
   const failures: Survey['failures'] = [];
   let shells = 0;
@@ -81,13 +114,17 @@ export function picked(surveyed: Survey & { picks: Choice[] }): ChatEntry[] {
   if (!surveyed.chats.length || isInDoubt) throw noChats(surveyed);
   const entries = surveyed.picks.map(({ selector, matches, entry }) => {
     if (entry) return entry;
-    if (!matches.size) throw new Refusal(`no chat matches "${selector}"; --list shows them all`);
+    if (!matches.size) throw new Refusal(`no chat matches "${selector}"; \`cdce convert --list\` shows them all`);
     const rows = [...matches.values()]
       .slice(0, MOST_CANDIDATES)
       .map(({ id, title, updated }) => `${id}  ${updated?.slice(0, 10) ?? ''}  ${preview(title)}`);
-    if (matches.size > rows.length) rows.push(`and ${matches.size - rows.length} more; --list shows them all`);
+    if (matches.size > rows.length)
+      rows.push(`and ${matches.size - rows.length} more; \`cdce convert --list\` shows them all`);
     const problem = selector ? `"${selector}" matches ${matches.size} chats` : `the input holds ${matches.size} chats`;
-    throw new Refusal(`${problem}; choose with --chat ID${selector ? '' : ', or convert them all with --all'}:`, rows);
+    throw new Refusal(
+      `${problem}; choose one by its id with --chat${selector ? '' : ', or take them all with `cdce convert --all`'}:`,
+      rows,
+    );
   });
   return [...new Set(entries)];
 }

@@ -1,8 +1,13 @@
+import { Chalk } from 'chalk';
 import type { ShowOptions } from '../../api.ts';
+import { Refusal } from '../../session/refusal.ts';
 import { markdownOf } from '../../session/transcript/markdown.ts';
 import type { Entry, Transcript } from '../../session/transcript/transcript.ts';
 import { toJson } from '../json.ts';
 import { type TextOptions, textOf } from './text.ts';
+
+/** For text that goes to no terminal. */
+export const UNPAINTED = { paint: new Chalk({ level: 0 }) };
 
 function plainEntry(entry: Entry): object {
   if ('content' in entry) return { ...entry, content: Array.from(entry.content, plainEntry) };
@@ -23,5 +28,7 @@ function* jsonOf({ title, entries }: Transcript): Generator<string> {
 export async function rendered(transcript: Transcript, options: ShowOptions & TextOptions): Promise<Iterable<string>> {
   if (options.format === 'html') return (await import('./html.ts')).htmlOf(transcript, options);
   if (options.format === 'json') return jsonOf(transcript);
-  return (options.format === 'markdown' ? markdownOf : textOf)(transcript, options);
+  if (options.format === 'markdown') return markdownOf(transcript, options);
+  if (options.format && options.format !== 'text') throw new Refusal('`format` must be text, markdown, html or json');
+  return textOf(transcript, options);
 }

@@ -3,6 +3,7 @@ import { lineChunks } from '../file/scan.ts';
 import type { Source } from '../file/source.ts';
 import { asString, isObject, type JsonObject, parseRecord } from '../json.ts';
 import { TITLE_FIELDS } from '../record/record.ts';
+import { trimMarkOf } from '../record/trim-mark.ts';
 import { type Part, partsOf } from '../transcript/parts.ts';
 import { fold, isIn, type Term } from './query.ts';
 import { sieveFor } from './sieve.ts';
@@ -50,7 +51,7 @@ function standsAlone({ pattern }: Term, folded: string): boolean {
   return false;
 }
 
-/** The hits of one file. A text that was written again, as a compaction or a trim does, counts once. */
+/** The hits of one file. A text that was written again, as a compaction or a trim does, counts once, and a trim's stubs not at all. */
 export class Hits {
   readonly #byText = new Map<string, Hit>();
 
@@ -63,7 +64,7 @@ export class Hits {
   /** All the terms together score highest, then whole words, then a title or a prompt. */
   offer(record: JsonObject, line: number): void {
     for (const [role, text] of textsOf(record, this.search.tools)) {
-      if (!text || this.#byText.get(role + text)?.lines.push(line)) continue;
+      if (!text || this.#byText.get(role + text)?.lines.push(line) || trimMarkOf(record)) continue;
       const folded = fold(text);
       const terms = this.search.terms.filter((term) => isIn(term, folded));
       if (!terms.length) continue;

@@ -1,5 +1,10 @@
+/** Dashes, quotes, arrows and emoji have no case and one spelling. */
+const HAS_VARIANTS = /[\x80-\u200f\u2030-\u218f\u219a-\u24ff\u2800-\ud83b\ue000-\ufdff\uff00-\uffff]/;
+
 /** One form for all the cases and Unicode spellings of a text. By way of the capitals, ß meets ss. */
-export const fold = (text: string) =>
+export const fold = (text: string) => (HAS_VARIANTS.test(text) ? foldAnyScript(text) : text.toLowerCase());
+
+const foldAnyScript = (text: string) =>
   text
     .normalize()
     .toLowerCase()
