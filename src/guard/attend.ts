@@ -1,10 +1,13 @@
 // The part of a hook's work that needs the checks. It is loaded only where a glance does not settle the matter.
 
+import { withSession } from '../operations/input.ts';
+import { trimOutlook } from '../operations/trim-outlook.ts';
+import { NEAR_SHARE, windowOf } from '../session/context/models.ts';
 import { beginsAs, checksumOf } from '../store/checksum.ts';
 import { withFile } from '../store/open-file.ts';
 import { isWorthACopy, type OpenSession, withOpenSession } from './copy.ts';
 import { noteSound } from './glance.ts';
-import { damageNotice, twinNotice } from './notices.ts';
+import { damageNotice, isHarmless, trimNotice, twinNotice } from './notices.ts';
 import type { Due, State } from './state.ts';
 import { leadOf } from './twins.ts';
 import type { Visit } from './visit.ts';
@@ -41,11 +44,22 @@ export function checkOpen(visit: Visit, state: State): Promise<string | undefine
     // The line was given, and has to lead to all that is said, even where the trouble has passed.
     if (!isWorth && !due.copy) return undefined;
     const notice = await offerCopy(visit, open, state);
-    return isWorth && visit.moment === 'prompt' ? notice : undefined;
+    return isWorth && !isHarmless(open.remedy) && visit.moment === 'prompt' ? notice : undefined;
   });
 }
 
 export async function pointToTwin({ path }: Visit, twin: string): Promise<string | undefined> {
   const further = await leadOf(twin, path);
   return further ? twinNotice(twin, further) : undefined;
+}
+
+/** The API has counted so many `tokens` that the window may be near. A session is told once. */
+export function checkRoom({ id, path, window }: Visit, tokens: number, state: State): Promise<string | undefined> {
+  return withSession(path, false, state, async ({ session }) => {
+    const outlook = trimOutlook(session, window);
+    const size = window ?? windowOf(session).least;
+    const nextLook = Math.max(size * NEAR_SHARE, tokens + size / 20);
+    state.known.update(id, { path, roomyUpTo: outlook ? Number.MAX_SAFE_INTEGER : nextLook });
+    return outlook && trimNotice(id, outlook);
+  });
 }

@@ -44,9 +44,9 @@ export function discard(copy: Copy | undefined, state: State): void {
 }
 
 async function write(copy: Copy, replaces: OpenFile | undefined, remedy: Remedy, configDir: string): Promise<void> {
-  const { session, sideFiles, left } = remedy;
+  const { left, writeTo } = remedy;
   const options = { configDir, keepsTime: true, isUndoable: false };
-  await deliver('guard', options, (delivery) => delivery.session(copy.path, session, { replaces, sideFiles }));
+  await deliver('guard', options, (delivery) => writeTo(delivery, copy.path, replaces));
   if (!replaces) fs.utimesSync(copy.path, new Date(), new Date(copy.mtimeMs));
   if (left.some(asksToDropMedia)) {
     const lines = (await diagnose(copy.path, options)).findings.find(asksToDropMedia)?.next?.match(/\d+/g);

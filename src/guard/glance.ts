@@ -1,7 +1,7 @@
 // What a hook can tell of a session without loading it.
 
 import { readRange } from '../session/file/source.ts';
-import { type JsonObject, parseRecord } from '../session/json.ts';
+import { asObject, type JsonObject, parseRecord } from '../session/json.ts';
 import type { Session } from '../session/resume/session.ts';
 import { beginsAs, checksumOf } from '../store/checksum.ts';
 import { stemOf } from '../store/layout.ts';
@@ -43,3 +43,9 @@ export function lastReplyIn(file: OpenFile): JsonObject | undefined {
   }
   return undefined;
 }
+
+/** How full the context was after a reply, by the API's count. */
+export const tokensAfter = ({ message }: JsonObject) =>
+  Object.entries(asObject(asObject(message)?.usage) ?? {})
+    .filter(([key]) => /(input|output)_tokens$/.test(key))
+    .reduce((sum, [, tokens]) => sum + (Number(tokens) || 0), 0);

@@ -1,9 +1,10 @@
 // The program that the client's hooks run. On a healthy session it loads nothing more, and prints nothing.
 
 import fs from 'node:fs';
+import { NEAR_SHARE, SMALL_WINDOW } from '../session/context/models.ts';
 import { defaultConfigDir } from '../store/layout.ts';
 import { withFile } from '../store/open-file.ts';
-import { isKnownSound, lastReplyIn } from './glance.ts';
+import { isKnownSound, lastReplyIn, tokensAfter } from './glance.ts';
 import { State } from './state.ts';
 import { enter, readVisit, type Visit } from './visit.ts';
 
@@ -30,7 +31,10 @@ async function respond(visit: Visit, state: State): Promise<string | undefined> 
   if (visit.moment === 'other' || !fs.existsSync(visit.path)) return undefined;
   if (visit.moment === 'load') return onLoad(visit, state);
   const reply = await withFile(visit.path, lastReplyIn);
-  return copy || reply?.isApiErrorMessage ? (await attendant()).checkOpen(visit, state) : undefined;
+  if (copy || reply?.isApiErrorMessage) return (await attendant()).checkOpen(visit, state);
+  const tokens = visit.moment === 'reply' && reply ? tokensAfter(reply) : 0;
+  const roomyUpTo = state.known.get(visit.id)?.roomyUpTo ?? (visit.window ?? SMALL_WINDOW) * NEAR_SHARE;
+  return tokens >= roomyUpTo ? (await attendant()).checkRoom(visit, tokens, state) : undefined;
 }
 
 async function main(parent: string | undefined): Promise<void> {

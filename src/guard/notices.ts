@@ -1,18 +1,23 @@
 // What the hooks say. It holds no conversation text.
 
 import type { Finding } from '../api.ts';
+import { NOTICE_START } from '../edits/drop-notices.ts';
 import type { Remedy } from '../operations/remedy.ts';
+import type { TrimOutlook } from '../operations/trim-outlook.ts';
 import { inert } from '../report/inert.ts';
 import type { Session } from '../session/resume/session.ts';
 import { count, number, preview } from '../session/text/words.ts';
 import { stemOf } from '../store/layout.ts';
 import { asksForTrim, asksToDropMedia } from './copy.ts';
 
-const lines = (...rows: (string | false | undefined)[]) => rows.flatMap((row) => (row ? inert(row) : [])).join('\n');
+const notice = (...rows: (string | false | undefined)[]) =>
+  NOTICE_START + rows.flatMap((row) => (row ? inert(row) : [])).join('\n');
 
-const causeOf = ([first, ...others]: readonly Finding[]) =>
-  first &&
-  `${first.check}: ${preview(first.message, 200)}${others.length ? ` (and ${number(others.length)} more)` : ''}`;
+/** The first fault. Its cost, which follows the semicolon, the headline gives for this very client. */
+function causeOf([first, ...others]: readonly Finding[]): string | undefined {
+  const fault = first && preview(first.message.replace(/; resume would forget.*/, ''), 200);
+  return first && `${first.check}: ${fault}${others.length ? ` (and ${number(others.length)} more)` : ''}`;
+}
 
 /** How many of the whole session's messages this client has not loaded. */
 function missingFrom(session: Session, whole: Session, isOldClient: boolean): number {
@@ -22,12 +27,18 @@ function missingFrom(session: Session, whole: Session, isOldClient: boolean): nu
   return lacking.filter((line) => !line.hasResult || line.isRestored || session.nodeOf(line)).length;
 }
 
-function headline(session: Session, { session: whole, cured, left, isNeeded }: Remedy, isOldClient: boolean): string {
+/** Only warnings: the file is damaged, and the model has not suffered by it. */
+export const isHarmless = ({ cured, left }: Remedy) =>
+  cured.length > 0 && !left.length && cured.every(({ severity }) => severity === 'warning');
+
+function headline(session: Session, remedy: Remedy, isOldClient: boolean): string {
+  const { whole, cured, left } = remedy;
   const missing = missingFrom(session, whole, isOldClient);
   if (missing)
     return `this session is damaged, and the model is missing ${number(missing)} of its ${count(whole.resumedMessages, 'message')}.`;
-  if (!isNeeded && left.some(asksForTrim)) return 'this session is too long for the model.';
-  return isNeeded || cured.length || left.length
+  if (isHarmless(remedy)) return "this session's file is damaged, though the model is missing nothing so far.";
+  if (!cured.length && left.some(asksForTrim)) return 'this session is too long for the model.';
+  return cured.length || left.length
     ? 'this session is damaged, so requests may fail or carry the wrong history.'
     : 'this session was repaired while it was being loaded, so the model may be missing part of it.';
 }
@@ -40,8 +51,8 @@ function wayOut({ left }: Remedy): string {
 /** `copy` is the file that cures it, if one does. */
 export function damageNotice(id: string, session: Session, remedy: Remedy, isOldClient: boolean, copy?: string) {
   const needsChoice = remedy.left.some((finding) => !asksForTrim(finding) && !asksToDropMedia(finding));
-  return lines(
-    `cdce: ${headline(session, remedy, isOldClient)}`,
+  return notice(
+    headline(session, remedy, isOldClient),
     causeOf([...remedy.cured, ...remedy.left]),
     needsChoice && `Not all of it can be repaired unasked. For the choices, run: cdce doctor ${id}`,
     copy && wayOut(remedy),
@@ -50,8 +61,17 @@ export function damageNotice(id: string, session: Session, remedy: Remedy, isOld
 }
 
 export const twinNotice = (twin: string, further: number) =>
-  lines(
-    `cdce: this session went on under another id, and the model is missing the last ${count(further, 'message')}.`,
+  notice(
+    `this session went on under another id, and the model is missing the last ${count(further, 'message')}.`,
     'To go on from there, type:',
     `/resume ${stemOf(twin)}`,
+  );
+
+export const trimNotice = (id: string, { tokens, window, frees, maxTokens }: TrimOutlook) =>
+  notice(
+    `the context holds about ${number(tokens)} of ${number(window)} tokens, so the client will soon summarise the dialogue.`,
+    `A trim would free about ${number(frees)} and keep every prompt and reply. To have one, type these in turn:`,
+    '/clear',
+    `! cdce trim ${id} --max-tokens ${maxTokens}`,
+    `/resume ${id}`,
   );

@@ -16,8 +16,8 @@ const checksOf = (findings: readonly Finding[]) => [...new Set(findings.map(({ c
 
 function repairFile(file: string, delivery: Delivery, loading?: Loading) {
   return withSession(file, false, delivery.options, async (loaded) => {
-    const { session, sideFiles, isNeeded, cured, left } = await remedyFor(loaded, loading);
-    const backup = isNeeded ? await delivery.session(file, session, { replaces: loaded.file, sideFiles }) : undefined;
+    const { isNeeded, cured, left, writeTo } = await remedyFor(loaded, loading);
+    const backup = isNeeded ? await writeTo(delivery, file, loaded.file) : undefined;
     return { backup, cured, left };
   });
 }
@@ -38,7 +38,9 @@ async function repairAll({ path: file, loading }: Due, state: State): Promise<vo
   const backup = [own, ...agents].find((result) => result.backup)?.backup;
   const cured = [own, ...agents].flatMap((result) => result.cured);
   if (backup) state.log({ kind: 'repaired', path: file, message: checksOf(cured) || 'parent-chain', backup });
-  if (own.left.length) state.log({ kind: 'left', path: file, message: checksOf(own.left) });
+  const message = checksOf(own.left);
+  const isLogged = () => state.events().findLast(({ path }) => path === file)?.message === message;
+  if (message && (backup || !isLogged())) state.log({ kind: 'left', path: file, message });
 }
 
 /** Whether a session has no error. The hooks are then spared its check. */

@@ -5,7 +5,7 @@ import { asObject, tryParse } from '../session/json.ts';
 import type { Checksum } from '../store/checksum.ts';
 import { guardDir, type Sighting, sightingsIn } from '../store/clients.ts';
 import { describeFailure, ifExists } from '../store/failure.ts';
-import { Shelf } from '../store/shelf.ts';
+import { JsonFolder } from '../store/json-folder.ts';
 
 const MOST_EVENTS = 200;
 
@@ -31,6 +31,8 @@ export interface Known {
   /** Its bytes when this version of cdce last found no error in them. */
   sound?: Checksum & { version: string; leaf: string | undefined };
   repairedAt?: number;
+  /** Below this many tokens, there is nothing to say of a trim. */
+  roomyUpTo?: number;
   /** The other file of a session whose copy was taken up. */
   twin?: string;
 }
@@ -47,16 +49,16 @@ export interface Event {
 /** The guard's files, under `CONFIG/cdce/guard/`. */
 export class State {
   readonly folder: string;
-  readonly clients: Shelf<Sighting>;
-  readonly due: Shelf<Due>;
-  readonly known: Shelf<Known>;
+  readonly clients: JsonFolder<Sighting>;
+  readonly due: JsonFolder<Due>;
+  readonly known: JsonFolder<Known>;
   readonly #log: string;
 
   constructor(readonly configDir: string) {
     this.folder = guardDir(configDir);
     this.clients = sightingsIn(configDir);
-    this.due = new Shelf(path.join(this.folder, 'due'));
-    this.known = new Shelf(path.join(this.folder, 'known'));
+    this.due = new JsonFolder(path.join(this.folder, 'due'));
+    this.known = new JsonFolder(path.join(this.folder, 'known'));
     this.#log = path.join(this.folder, 'log.jsonl');
   }
 

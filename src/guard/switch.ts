@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import { deliver } from '../operations/deliver.ts';
 import { readRange } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
+import { JsonFolder } from '../store/json-folder.ts';
 import { type OpenFile, withFile } from '../store/open-file.ts';
 import { chosenRetention, settingsFile } from '../store/settings.ts';
-import { Shelf } from '../store/shelf.ts';
 import { discard } from './copy.ts';
 import { hookCommand, installLauncher, launcherErrorsOf, launcherOf } from './launcher.ts';
 import { EVENTS, SettingsText } from './settings-text.ts';
@@ -32,7 +32,7 @@ export function withSettings<T>({ configDir }: State, edit: (settings: SettingsT
 }
 
 /** What `off` needs to know to leave the settings as `on` found them. */
-const notesOf = ({ folder }: State) => new Shelf<{ emptyHolders: string[] }>(folder);
+const notesOf = ({ folder }: State) => new JsonFolder<{ emptyHolders: string[] }>(folder);
 
 export const switchOn = (state: State) =>
   withSettings(state, async (settings) => {

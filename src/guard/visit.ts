@@ -15,6 +15,8 @@ export interface Visit {
   path: string;
   pid: number;
   entry: Entry | undefined;
+  /** The context window, where the client states it. */
+  window: number | undefined;
 }
 
 const MOMENTS = new Map<unknown, Visit['moment']>([
@@ -25,7 +27,8 @@ const MOMENTS = new Map<unknown, Visit['moment']>([
 
 /** `parent` is the pid that started the hook's shell: the client, unless a wrapper or Git Bash stands between. */
 export function readVisit(input: string, parent: number, { configDir, due }: State): Visit {
-  const { session_id, transcript_path, hook_event_name, source } = asObject(tryParse(input.trim())) ?? {};
+  const { session_id, transcript_path, hook_event_name, source, context_window } =
+    asObject(tryParse(input.trim())) ?? {};
   const [id = '', named = ''] = [asString(session_id), asString(transcript_path)];
   if (!/^[\w-]{1,100}$/.test(id) || !path.isAbsolute(named) || stemOf(named) !== id)
     throw new Refusal("a hook's input was not JSON with a session_id and its transcript_path");
@@ -39,6 +42,7 @@ export function readVisit(input: string, parent: number, { configDir, due }: Sta
     path: fs.existsSync(named) ? named : (elsewhere() ?? named),
     pid: entry?.pid ?? parent,
     entry,
+    window: Number(asObject(context_window)?.context_window_size) || undefined,
   };
 }
 

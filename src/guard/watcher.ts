@@ -27,14 +27,19 @@ function changeDetector() {
 }
 
 const hasGrown = changeDetector();
+let restsUntil = 0;
 
 /** No hook runs after an interrupt or a failed request, and the line may be typed next. */
 async function keepCopyFresh(sessionId: string): Promise<void> {
-  const due = state.due.get(sessionId);
-  if (!due?.copy || !hasGrown(due.path) || !isSpare(due.copy, state)) return;
+  const due = Date.now() < restsUntil ? undefined : state.due.get(sessionId);
+  const copy = due?.copy;
+  if (!copy || !hasGrown(due.path) || !isSpare(copy, state)) return;
+  const began = Date.now();
   await withOpenSession(due, state, ({ writeCopy }) => writeCopy()).catch(
-    (error) => due.copy && isSpare(due.copy, state) && state.logFailure(error, due.path),
+    (error) => isSpare(copy, state) && state.logFailure(error, due.path),
   );
+  // A large session in a busy turn would otherwise take a whole core.
+  restsUntil = Date.now() + (Date.now() - began);
 }
 
 function forgetTheGone(): void {
@@ -46,6 +51,7 @@ async function watch(): Promise<void> {
   const hasMoved = changeDetector();
   let client = state.clients.get(pid);
   while (client && isRunning(client)) {
+    if (client.watcher && client.watcher.pid !== process.pid && isRunning(client.watcher)) return;
     if (hasMoved(state.clients.fileOf(pid), entriesIn(state.configDir).fileOf(pid))) await settleReleased(state);
     await keepCopyFresh(client.sessionId);
     await sleep(TICK_MS);

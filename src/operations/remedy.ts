@@ -1,15 +1,16 @@
 import type { Finding } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
+import { dropNoticesEdit } from '../edits/drop-notices.ts';
 import { carryOver } from '../engine/graft.ts';
 import { type Revision, revise } from '../engine/revise.ts';
-import type { Step } from '../engine/step.ts';
+import type { Found, Step } from '../engine/step.ts';
 import { scanLines } from '../session/file/scan.ts';
 import { toBuffer } from '../session/file/serialize.ts';
 import { bufferSource } from '../session/file/source.ts';
 import { Session } from '../session/resume/session.ts';
 import { beginsAs, type Checksum } from '../store/checksum.ts';
-import type { NamedFile } from '../store/inside.ts';
 import type { OpenFile } from '../store/open-file.ts';
+import type { Delivery } from './deliver.ts';
 import { toFindings } from './findings.ts';
 import type { Loaded } from './input.ts';
 import { mediaSaver } from './saved-media.ts';
@@ -22,19 +23,27 @@ export interface Loading extends Checksum {
 
 /** What `fix` would make of a session that a client has gone on with. */
 export interface Remedy {
-  session: Session;
-  sideFiles: NamedFile[];
-  /** False where the file has no error that a repair cures. */
+  /** False where the file has no damage that a repair cures. */
   isNeeded: boolean;
-  /** The errors that it repairs, and those that it leaves. */
+  /** The damage that it repairs, and the errors that it leaves. */
   cured: Finding[];
   left: Finding[];
+  whole: Session;
+  /** Returns the backup's path. */
+  writeTo(delivery: Delivery, target: string, replaces: OpenFile | undefined): Promise<string | undefined>;
 }
 
 const conversationOf = ({ sent }: Session) => sent.flatMap((line) => (line.isCounted ? line.uuid : [])).join();
 
-const errorsIn = (found: Revision['remaining'], session: Session) =>
-  toFindings(found, session).filter(({ severity }) => severity === 'error');
+const isError = ({ severity }: Found) => severity === 'error';
+
+/** Errors, and warnings about the lines and their links. One about a slug or a timestamp is not worth a write. */
+const damageIn = ({ repaired }: Revision, steps: Step[]) =>
+  repaired.filter(
+    (found) =>
+      isError(found) ||
+      (found.severity === 'warning' && steps.some((step) => step.id === found.id && step.isStructural)),
+  );
 
 /**
  * A prompt typed into a damaged session hangs from the wrong end, where it reads as a rewind. So the part that was
@@ -63,14 +72,16 @@ export async function remedyFor(loaded: Loaded, loading?: Loading, out?: string)
   const hasGoneOn = file && loading && file.size > loading.size && beginsAs(file, loading);
   const revised = hasGoneOn ? await reviseAsLoaded(file, loading, steps) : plain;
   const isNeeded =
-    plain.repaired.some(({ severity }) => severity === 'error') ||
-    conversationOf(revised.session) !== conversationOf(plain.session);
-  const { session: result, repaired, remaining } = isNeeded ? revised : { ...plain, session, repaired: [] };
+    damageIn(plain, steps).length > 0 || conversationOf(revised.session) !== conversationOf(plain.session);
+  const result = isNeeded ? revised : plain;
   return {
-    session: result,
-    sideFiles: isNeeded ? [...saver.files.values()] : [],
     isNeeded,
-    cured: errorsIn(repaired, result),
-    left: errorsIn(remaining, result),
+    cured: toFindings(damageIn(result, steps), result.session),
+    left: toFindings(result.remaining.filter(isError), result.session),
+    whole: result.session,
+    async writeTo(delivery, target, replaces) {
+      const { session: final } = await revise(result.session, steps, [dropNoticesEdit]);
+      return delivery.session(target, final, { replaces, sideFiles: saver.files.values() });
+    },
   };
 }

@@ -1,10 +1,8 @@
 import { dialogueBudget } from '../edits/trim/outlook.ts';
-import { windowOf } from '../session/context/models.ts';
+import { NEAR_SHARE, windowOf } from '../session/context/models.ts';
 import { tokensOf } from '../session/context/size.ts';
 import type { Session } from '../session/resume/session.ts';
 
-/** The client summarises at about four fifths of the window, and one turn can add a tenth. */
-const NEAR_SHARE = 0.7;
 
 export interface TrimOutlook {
   /** How full the context is, with the system prompt and tools where the API has counted them. */
@@ -16,8 +14,8 @@ export interface TrimOutlook {
 }
 
 /** Undefined unless the session nears a known window, and a trim that keeps its dialogue would help. It reads no line again. */
-export function trimOutlook(session: Session): TrimOutlook | undefined {
-  const { least: window, isKnown } = windowOf(session);
+export function trimOutlook(session: Session, statedWindow?: number): TrimOutlook | undefined {
+  const { least: window, isKnown } = statedWindow ? { least: statedWindow, isKnown: true } : windowOf(session);
   if (!isKnown || session.isSubagent) return undefined;
   const { sent } = session;
   const at = sent.findLastIndex((line) => line.usage && line.isRealReply);

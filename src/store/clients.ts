@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { asString, type JsonObject } from '../session/json.ts';
+import { JsonFolder } from './json-folder.ts';
 import { guessSessions } from './old-client.ts';
 import { ancestors, isRunning, type ProcessMark } from './processes.ts';
-import { Shelf } from './shelf.ts';
 
 /** What the guard's hooks have seen of a client. */
 export interface Sighting extends ProcessMark {
@@ -30,13 +30,13 @@ export interface Client extends ProcessMark {
 }
 
 export const guardDir = (configDir: string) => path.join(configDir, 'cdce', 'guard');
-export const sightingsIn = (configDir: string) => new Shelf<Sighting>(path.join(guardDir(configDir), 'clients'));
-export const entriesIn = (configDir: string) => new Shelf<JsonObject>(path.join(configDir, 'sessions'));
+export const sightingsIn = (configDir: string) => new JsonFolder<Sighting>(path.join(guardDir(configDir), 'clients'));
+export const entriesIn = (configDir: string) => new JsonFolder<JsonObject>(path.join(configDir, 'sessions'));
 
 /** The entries that running clients have written to `sessions/<pid>.json`. */
 export function runningEntries(configDir: string): Entry[] {
-  const shelf = entriesIn(configDir);
-  return shelf
+  const folder = entriesIn(configDir);
+  return folder
     .entries()
     .flatMap(([key, { pid, sessionId, cwd, startedAt, procStart, pidDomain }]) =>
       typeof pid === 'number' && typeof sessionId === 'string'
@@ -45,7 +45,7 @@ export function runningEntries(configDir: string): Entry[] {
             startedAt: Number(startedAt) || undefined,
             procStart,
             pidDomain: asString(pidDomain),
-            file: shelf.fileOf(key),
+            file: folder.fileOf(key),
             sessionId,
             cwd: asString(cwd),
             isOld: !procStart && !pidDomain,

@@ -10,7 +10,7 @@ export const retention: Check = {
   cause:
     'The client deletes a session, with its folder, once its file has not changed for `cleanupPeriodDays` (30 by default). It gives no warning.',
   repair:
-    'None afterwards, unless `cdce undo --list` or your own backups have a copy. To prevent it, put `"cleanupPeriodDays": 3650` in `settings.json` in the config folder.',
+    'None afterwards, unless `cdce undo --list` or your own backups have a copy. To prevent it, run `cdce guard on`, or put `"cleanupPeriodDays": 3650` in `settings.json` in the config folder.',
   clients: 'All versions, by design.',
   errors: /No conversation found with session ID|Session not found on disk|cleanupPeriodDays/i,
   *find(session, { filing }) {

@@ -4,6 +4,8 @@ import { isAnthropicModel } from '../resume/vendor.ts';
 
 export const SMALL_WINDOW = 200_000;
 const LARGE_WINDOW = 1_000_000;
+/** The client summarises at about four fifths of the window, and one turn can add a tenth. */
+export const NEAR_SHARE = 0.7;
 /** The tokenizer that came with 4.7 makes this many tokens of what was one. */
 const NEW_DENSITY = 1.35;
 

@@ -12,7 +12,7 @@ export function readObject(file: string): JsonObject | undefined {
 }
 
 /** A folder of small JSON files, one for each key, which several processes read and write without a lock. */
-export class Shelf<Value extends object> {
+export class JsonFolder<Value extends object> {
   constructor(readonly folder: string) {}
 
   fileOf(key: string | number): string {
