@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { repair } from '../../src/index.ts';
 import { startTicksOf } from '../../src/store/processes.ts';
-import { brokenSession, cdce, folder, install } from '../support/harness.js';
+import { fakeClient } from '../support/guard.js';
+import { brokenSession, cdce, cdceJson, folder, home, install, isPosix, session } from '../support/harness.js';
 import { family, openInClient, projects } from '../support/projects.js';
 
 const s = brokenSession();
@@ -43,3 +44,39 @@ test.runIf(isLinux).each(['darwin', 'win32:HOST', 'linux:0:pid:[1]'])(
     expect(await fixWith({ pid: deadPid, pidDomain })).toMatch(/open in Claude Code.*another machine.*delete/);
   },
 );
+
+test.runIf(isPosix).each([[['-r', s.id]], [[`--resume=${s.id}`, '-p', 'Go on.']], [['-c']]])(
+  'an old client that was started with %j holds the session, whatever its entry says',
+  (args) => {
+    const file = install(s);
+    fakeClient({ isOld: true, args }).enter('another', { cwd: home('project') });
+    expect(cdce(['fix', file])).toMatchObject({ status: 2, stderr: expect.stringContaining(`/resume ${s.id}`) });
+  },
+);
+
+test('an old client holds a session that it began by /clear, and no other of its project', () => {
+  const stamp = { timestamp: new Date(Date.now() + 1000).toISOString() };
+  const cleared = session('cleared', (c) => [c.ask('<command-name>/clear</command-name>'), c.reply()], stamp);
+  cleared.turn()[0].parentUuid = cleared.newId();
+  openInClient('another', { cwd: home('project'), startedAt: Date.now() - 1000 });
+  expect([cdce(['fix', install(cleared)]).status, cdce(['fix', install(s)]).status]).toEqual([2, 0]);
+});
+
+test("`current` is the nearest client's session, else the one that the environment names", () => {
+  const other = session('other', (o) => o.turn());
+  for (const each of [s, other]) install(each);
+  const env = { ...process.env, CLAUDE_CODE_SESSION_ID: other.id };
+  const current = () => cdceJson(['doctor', '--all'], { env }).files.flatMap((file) => (file.isCurrent ? file.id : []));
+  expect(cdce(['doctor', 'current'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('outside Claude Code'),
+  });
+  expect([current(), cdce(['doctor', 'current'], { env }).stdout]).toEqual([
+    [other.id],
+    expect.stringContaining('(current)'),
+  ]);
+  if (!isPosix) return;
+  openInClient(s.id, { procStart: startTicksOf(process.pid), pidDomain: process.platform });
+  expect(current()).toEqual([s.id]);
+  expect(cdce(['fix', 'current'], { env }).stderr).toMatch(new RegExp(`/clear.*/resume ${s.id}`));
+});
