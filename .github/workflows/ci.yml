@@ -37,4 +37,5 @@ jobs:
       - run: npm ci
       - run: npm run test:install
       - run: CHROMIUM=$(command -v google-chrome) npm run test:browser
+      - run: sudo apt-get install -y tmux
       - run: npm run test:client

@@ -1,6 +1,6 @@
 import type { SaveMedia } from '../checks/check.ts';
 import { takeOut } from '../checks/conversation/media.ts';
-import { answering } from '../checks/unexplained.ts';
+import { answering, unexplained } from '../checks/unexplained.ts';
 import { readBlock } from '../engine/draft.ts';
 import type { Edit } from '../engine/step.ts';
 import { standingErrors } from '../session/api-error/api-error.ts';
@@ -58,5 +58,14 @@ export const dropMediaEdit = (numbers: readonly number[] | true, save: SaveMedia
         }),
       };
     }
+  },
+});
+
+/** Takes out the images and PDFs right after which the API began to refuse. */
+export const dropSuspectsEdit = (save: SaveMedia | undefined): Edit => ({
+  id: 'drop-media',
+  plan(session) {
+    const numbers = unexplained(session).suspects.map(({ line }) => session.numberOf(line));
+    return dropMediaEdit(numbers, save).plan(session);
   },
 });

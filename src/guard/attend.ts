@@ -48,8 +48,8 @@ export function checkOpen(visit: Visit, state: State): Promise<string | undefine
   });
 }
 
-export async function pointToTwin({ path }: Visit, twin: string): Promise<string | undefined> {
-  const further = await leadOf(twin, path);
+export async function pointToTwin({ path }: Visit, twin: string, state: State): Promise<string | undefined> {
+  const further = await leadOf(twin, path, state);
   return further ? twinNotice(twin, further) : undefined;
 }
 

@@ -3,13 +3,9 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Finding } from '../api.ts';
 import { deliver } from '../operations/deliver.ts';
-import { diagnose } from '../operations/diagnose.ts';
-import { repair } from '../operations/fix.ts';
 import { withSession } from '../operations/input.ts';
-import { type Remedy, remedyFor } from '../operations/remedy.ts';
-import { trim } from '../operations/trim.ts';
+import { asksForTrim, asksToDropMedia, type Remedy, remedyFor } from '../operations/remedy.ts';
 import type { Session } from '../session/resume/session.ts';
 import { companionDir, stemOf } from '../store/layout.ts';
 import { holderOf } from '../store/open-clients.ts';
@@ -18,9 +14,6 @@ import type { Copy, Due, State } from './state.ts';
 
 /** The coarsest step in which a file system keeps times. */
 const TIME_STEP_MS = 2000;
-
-export const asksForTrim = ({ next }: Finding) => next?.startsWith('trim ') ?? false;
-export const asksToDropMedia = ({ next }: Finding) => next?.includes('--drop-media') ?? false;
 
 /** These cures wait to be asked for, and typing the line asks. */
 export const isWorthACopy = ({ isNeeded, left }: Remedy) =>
@@ -43,16 +36,16 @@ export function discard(copy: Copy | undefined, state: State): void {
   for (const part of [copy.path, companionDir(copy.path)]) fs.rmSync(part, { recursive: true, force: true });
 }
 
-async function write(copy: Copy, replaces: OpenFile | undefined, remedy: Remedy, configDir: string): Promise<void> {
-  const { left, writeTo } = remedy;
-  const options = { configDir, keepsTime: true, isUndoable: false };
-  await deliver('guard', options, (delivery) => writeTo(delivery, copy.path, replaces));
+async function write(
+  copy: Copy,
+  replaces: OpenFile | undefined,
+  { writeTo }: Remedy,
+  configDir: string,
+): Promise<void> {
+  await deliver('guard', { configDir, keepsTime: true, isUndoable: false }, (delivery) =>
+    writeTo(delivery, copy.path, { replaces, isAskedFor: true }),
+  );
   if (!replaces) fs.utimesSync(copy.path, new Date(), new Date(copy.mtimeMs));
-  if (left.some(asksToDropMedia)) {
-    const lines = (await diagnose(copy.path, options)).findings.find(asksToDropMedia)?.next?.match(/\d+/g);
-    if (lines) await repair(copy.path, { ...options, dropMedia: lines.map(Number) });
-  }
-  if (left.some(asksForTrim)) await trim(copy.path, options);
 }
 
 export interface OpenSession {

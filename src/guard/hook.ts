@@ -20,7 +20,7 @@ async function onLoad(visit: Visit, state: State): Promise<string | undefined> {
   const isSound = !isUnsure && (await withFile(visit.path, (file) => isKnownSound(file, sound)));
   const isOvertaken = twin && modified(twin) > modified(visit.path);
   return (
-    (isOvertaken && (await (await attendant()).pointToTwin(visit, twin))) ||
+    (isOvertaken && (await (await attendant()).pointToTwin(visit, twin, state))) ||
     (isSound ? undefined : (await attendant()).checkLoaded(visit, state, isUnsure))
   );
 }

@@ -2,13 +2,12 @@
 
 import type { Finding } from '../api.ts';
 import { NOTICE_START } from '../edits/drop-notices.ts';
-import type { Remedy } from '../operations/remedy.ts';
+import { asksForTrim, asksToDropMedia, type Remedy } from '../operations/remedy.ts';
 import type { TrimOutlook } from '../operations/trim-outlook.ts';
 import { inert } from '../report/inert.ts';
 import type { Session } from '../session/resume/session.ts';
 import { count, number, preview } from '../session/text/words.ts';
 import { stemOf } from '../store/layout.ts';
-import { asksForTrim, asksToDropMedia } from './copy.ts';
 
 const notice = (...rows: (string | false | undefined)[]) =>
   NOTICE_START + rows.flatMap((row) => (row ? inert(row) : [])).join('\n');

@@ -2,30 +2,37 @@
 
 import { deliver } from '../operations/deliver.ts';
 import { withSession } from '../operations/input.ts';
+import { remedyFor } from '../operations/remedy.ts';
 import type { Line } from '../session/record/line.ts';
 import type { Session } from '../session/resume/session.ts';
+import { stemOf } from '../store/layout.ts';
 import type { State } from './state.ts';
 
 /** Not the commands that the client records, such as the `/resume` that left a session. */
 const isSaid = (line: Line) =>
   line.isCounted && (line.isRealReply || (line.isTyped && !/^\s*<(local-)?command-/.test(line.blocks[0]?.lead ?? '')));
 
+const saidIn = ({ sent }: Session) => sent.filter(isSaid);
+const lacks = ({ byUuid }: Session, { uuid, copyOf }: Line) => !byUuid.has(uuid ?? '') && !byUuid.has(copyOf ?? '');
+
 /** How many messages `ahead` has beyond `behind`. None unless it holds all that was said there. */
 function leadOver(behind: Session, ahead: Session): number {
-  if (behind.sent.some((line) => isSaid(line) && !ahead.nodeOf(line))) return 0;
-  return ahead.sent.filter((line) => isSaid(line) && !behind.nodeOf(line)).length;
+  if (saidIn(behind).some((line) => lacks(ahead, line))) return 0;
+  return saidIn(ahead).filter((line) => lacks(behind, line)).length;
 }
 
-export const leadOf = (twin: string, file: string) =>
-  withSession(twin, true, {}, (ahead) =>
-    withSession(file, false, {}, async (behind) => leadOver(behind.session, ahead.session)),
-  );
+/** By how many messages a session's twin, once repaired, goes further. */
+export const leadOf = (twin: string, file: string, state: State) =>
+  withSession(twin, true, state, async (ahead) => {
+    const { whole } = await remedyFor(ahead, state.due.get(stemOf(twin))?.loading);
+    return withSession(file, true, state, async ({ session }) => leadOver(session, whole));
+  });
 
 /** Gives the original what was said in its copy, unless it has gone on by itself. */
 export function bringForward(original: string, copy: string, state: State): Promise<void> {
   const options = { configDir: state.configDir, keepsTime: true };
   return withSession(copy, true, options, (ahead) =>
-    withSession(original, false, options, async ({ session, file }) => {
+    withSession(original, true, options, async ({ session, file }) => {
       if (!leadOver(session, ahead.session)) return;
       const backup = await deliver('guard', options, (delivery) =>
         delivery.session(original, ahead.session, { replaces: file }),

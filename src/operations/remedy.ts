@@ -1,19 +1,23 @@
 import type { Finding } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
+import { dropSuspectsEdit } from '../edits/drop-media.ts';
 import { dropNoticesEdit } from '../edits/drop-notices.ts';
+import { tokensFor } from '../edits/trim/budget.ts';
 import { carryOver } from '../engine/graft.ts';
 import { type Revision, revise } from '../engine/revise.ts';
 import type { Found, Step } from '../engine/step.ts';
 import { scanLines } from '../session/file/scan.ts';
 import { toBuffer } from '../session/file/serialize.ts';
 import { bufferSource } from '../session/file/source.ts';
+import { Refusal } from '../session/refusal.ts';
 import { Session } from '../session/resume/session.ts';
 import { beginsAs, type Checksum } from '../store/checksum.ts';
 import type { OpenFile } from '../store/open-file.ts';
 import type { Delivery } from './deliver.ts';
 import { toFindings } from './findings.ts';
-import type { Loaded } from './input.ts';
+import { type Loaded, withSession } from './input.ts';
 import { mediaSaver } from './saved-media.ts';
+import { trimming } from './trim.ts';
 
 /** The file's bytes when a client loaded it. */
 export interface Loading extends Checksum {
@@ -29,9 +33,16 @@ export interface Remedy {
   cured: Finding[];
   left: Finding[];
   whole: Session;
-  /** Returns the backup's path. */
-  writeTo(delivery: Delivery, target: string, replaces: OpenFile | undefined): Promise<string | undefined>;
+  /** Returns the backup's path. With `isAskedFor`, the cures that `fix` leaves to the user are applied too. */
+  writeTo(
+    delivery: Delivery,
+    target: string,
+    options: { replaces: OpenFile | undefined; isAskedFor?: boolean },
+  ): Promise<string | undefined>;
 }
+
+export const asksForTrim = ({ next }: Finding) => next?.startsWith('trim ') ?? false;
+export const asksToDropMedia = ({ next }: Finding) => next?.includes('--drop-media') ?? false;
 
 const conversationOf = ({ sent }: Session) => sent.flatMap((line) => (line.isCounted ? line.uuid : [])).join();
 
@@ -70,18 +81,26 @@ export async function remedyFor(loaded: Loaded, loading?: Loading, out?: string)
   const steps = checkSteps({}, filing, saver.save);
   const plain = await revise(session, steps);
   const hasGoneOn = file && loading && file.size > loading.size && beginsAs(file, loading);
-  const revised = hasGoneOn ? await reviseAsLoaded(file, loading, steps) : plain;
+  const revised = !hasGoneOn
+    ? plain
+    : await reviseAsLoaded(file, loading, steps).catch((error) =>
+        error instanceof Refusal ? plain : Promise.reject(error),
+      );
   const isNeeded =
     damageIn(plain, steps).length > 0 || conversationOf(revised.session) !== conversationOf(plain.session);
   const result = isNeeded ? revised : plain;
-  return {
-    isNeeded,
-    cured: toFindings(damageIn(result, steps), result.session),
-    left: toFindings(result.remaining.filter(isError), result.session),
-    whole: result.session,
-    async writeTo(delivery, target, replaces) {
-      const { session: final } = await revise(result.session, steps, [dropNoticesEdit]);
-      return delivery.session(target, final, { replaces, sideFiles: saver.files.values() });
-    },
+  const left = toFindings(result.remaining.filter(isError), result.session);
+
+  const writeTo: Remedy['writeTo'] = async (delivery, target, { replaces, isAskedFor }) => {
+    const drop = isAskedFor && left.some(asksToDropMedia) ? [dropSuspectsEdit(saver.save)] : [];
+    const { session: whole } = await revise(result.session, steps, [dropNoticesEdit, ...drop]);
+    const sideFiles = [...saver.files.values()];
+    if (!(isAskedFor && left.some(asksForTrim))) return delivery.session(target, whole, { replaces, sideFiles });
+    // A trim may read further back in the file, so it is given the repaired bytes.
+    return withSession(toBuffer(whole), false, {}, async (repaired) => {
+      const trim = await trimming(repaired, repaired.session, target, tokensFor({}, repaired.session));
+      return delivery.session(target, trim.revised.session, { replaces, sideFiles: [...sideFiles, ...trim.sideFiles] });
+    });
   };
+  return { isNeeded, cured: toFindings(damageIn(result, steps), result.session), left, whole: result.session, writeTo };
 }

@@ -3,7 +3,6 @@ import { NEAR_SHARE, windowOf } from '../session/context/models.ts';
 import { tokensOf } from '../session/context/size.ts';
 import type { Session } from '../session/resume/session.ts';
 
-
 export interface TrimOutlook {
   /** How full the context is, with the system prompt and tools where the API has counted them. */
   tokens: number;

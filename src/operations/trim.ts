@@ -22,7 +22,7 @@ import type { NamedFile } from '../store/inside.ts';
 import { companionDir } from '../store/layout.ts';
 import { transcriptFiles } from '../store/transcript.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
-import { withSession } from './input.ts';
+import { type Loaded, withSession } from './input.ts';
 
 export interface TrimOptions extends WriteOptions {
   /** Tokens, as in `60000` and `'60k'`, or a share, as in `'25%'`. */
@@ -58,6 +58,15 @@ function* sideFilesOf(trimmed: Session, shelf: Shelf, title: string): Generator<
   yield* transcriptFiles(path.basename(shelf.transcriptPath), title, historyOf(trimmed));
 }
 
+/** The trim of a session that is `examined` already, and will lie at `file`. Nothing is written. */
+export async function trimming({ session, subject }: Loaded, examined: Session, file: string, tokens: number) {
+  const shelf = shelfFor(file, examined);
+  // The originals of an earlier trim's copies lie before its boundary.
+  const start = trimBoundaryOf(examined) ? reachBack(session) : session;
+  const revised = await revise(start, checkSteps({}), [trimEdit({ budget: { tokens }, shelf })]);
+  return { start, revised, shelf, sideFiles: sideFilesOf(revised.session, shelf, subject.title ?? 'Session') };
+}
+
 /** Makes a session fit a budget. One that fits already is left as it is, faults and all. */
 export async function trim(file: string, options: TrimOptions = {}): Promise<TrimResult> {
   const budget = parseBudget(options.maxTokens);
@@ -70,11 +79,7 @@ export async function trim(file: string, options: TrimOptions = {}): Promise<Tri
       return { ...result, maxTokens, context: { before, after: before }, couldFree: dialogueBudget(session) };
     }
 
-    const shelf = shelfFor(file, session);
-    // The originals of an earlier trim's copies lie before its boundary.
-    const start = trimBoundaryOf(session) ? reachBack(loaded.session) : loaded.session;
-    const revised = await revise(start, checkSteps({}), [trimEdit({ budget: { tokens: maxTokens }, shelf })]);
-    const sideFiles = sideFilesOf(revised.session, shelf, loaded.subject.title ?? 'Session');
+    const { start, revised, sideFiles, shelf } = await trimming(loaded, session, file, maxTokens);
     const result = await deliver('trim', options, (delivery) =>
       delivery.revision({ ...loaded, session: start }, revised, sideFiles),
     );

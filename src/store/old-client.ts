@@ -31,7 +31,8 @@ function beganByClear(file: string, since: number): boolean {
 /** What its command line resumes: the session that it names by id or path, or for `-c` and a title the newest. */
 function resumedAtLaunch(pid: number, newest: string | undefined): string | undefined {
   const options = { resume: { type: 'string', short: 'r' }, continue: { type: 'boolean', short: 'c' } } as const;
-  const { values } = parseArgs({ args: argumentsOf(pid), options, strict: false });
+  // A `--` may be an interpreter's, ahead of the client's own options.
+  const { values } = parseArgs({ args: argumentsOf(pid).filter((word) => word !== '--'), options, strict: false });
   const named = /([0-9a-f-]{36})(\.jsonl)?$/i.exec(String(values.resume))?.[1];
   return named ?? (newest && (values.continue || typeof values.resume === 'string') ? stemOf(newest) : undefined);
 }

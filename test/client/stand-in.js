@@ -23,8 +23,8 @@ const replyEvents = (model) => [
   { type: 'message_stop' },
 ];
 
-/** Runs `claude -r ID -p` against a stand-in for the API on loopback, and returns the messages of each request. */
-export async function resume(version, { id, cwd, home, configDir }) {
+/** A stand-in for the API on loopback, which keeps the messages of each request, and the environment for a client. */
+export async function standIn({ home, configDir }) {
   const requests = [];
   const server = http.createServer(async (request, response) => {
     const body = await text(request);
@@ -55,12 +55,18 @@ export async function resume(version, { id, cwd, home, configDir }) {
     DISABLE_AUTOUPDATER: '1',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   });
+  return { requests, env, close: () => server.close().closeAllConnections() };
+}
+
+/** Runs `claude -r ID -p` against the stand-in, and returns the messages of each request. */
+export async function resume(version, { id, cwd, ...folders }) {
+  const { requests, env, close } = await standIn(folders);
   const failure = await new Promise((done) => {
     execFile(binaryOf(version), ['-r', id, '-p', 'Go on.'], { cwd, env, timeout: 60_000 }, (error, stdout) =>
       done(error && `${error.message}${stdout}`),
     ).stdin.end();
   });
-  server.close().closeAllConnections();
+  close();
   if (failure) throw new Error(`client ${version}: ${failure}`);
   return requests;
 }

@@ -25,7 +25,7 @@ import {
 } from '../support/harness.js';
 import { overlongSession } from '../support/long-session.js';
 import { family, goOn } from '../support/projects.js';
-import { text } from '../support/session-builder.js';
+import { media, png, text } from '../support/session-builder.js';
 
 const healthy = () => session('healthy', (s) => [s.toolTurn(), s.turn()]);
 const LATER = ['say-901', 'say-902'];
@@ -172,6 +172,13 @@ describe.runIf(isPosix)('with the guard on', () => {
     expect(fakeClient().resume(file)).toMatch(new RegExp(`another id.*2 messages[^]*${path.basename(copy, '.jsonl')}`));
   });
 
+  test('a line that the repair removed does not make the original seem to be ahead', () => {
+    const s = session('blank', (s) => [s.turn(), s.ask(), s.reply([text(s.tag()), text('')])]);
+    const [file, client] = [install(s), fakeClient()];
+    const copy = beside(file, offeredId(client.resume(file)));
+    expect(fakeClient().resume(copy)).toBe('');
+  });
+
   test('an original that has gone on by itself is not overwritten', async () => {
     const s = brokenSession();
     const [file, client] = [install(s), fakeClient()];
@@ -224,6 +231,20 @@ describe.runIf(isPosix)('with the guard on', () => {
     await client.kill();
     expect([read(file) === String(s.bytes), fs.readdirSync(path.dirname(file))]).toEqual([true, [`${s.id}.jsonl`]]);
     expect(status().recent).toMatchObject([{ kind: 'left', message: 'context-size' }]);
+  });
+
+  test('an image at which the refusals began is left out of the copy alone, and saved', () => {
+    const s = session('image', (s) => {
+      s.turn();
+      s.ask([text(s.tag()), media(png(4, 4))]);
+      s.apiError(
+        'API Error: 400 {"type":"error","error":{"type":"invalid_request_error","message":"Invalid request"}}',
+      );
+    });
+    const file = install(s);
+    const id = offeredId(fakeClient().hook('UserPromptSubmit', file));
+    expect([read(beside(file, id)).includes('base64'), read(file)]).toEqual([false, String(s.bytes)]);
+    expect(fs.readdirSync(path.join(path.dirname(file), id, 'media'))).toHaveLength(1);
   });
 
   test('near the window, the user is told once what a trim would free', () => {
