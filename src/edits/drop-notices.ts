@@ -1,4 +1,5 @@
 import type { Edit } from '../engine/step.ts';
+import { errorAt } from '../session/api-error/api-error.ts';
 import { asObject, asString } from '../session/json.ts';
 import type { Line } from '../session/record/line.ts';
 
@@ -12,21 +13,28 @@ function isNotice(line: Line): boolean {
   return type === 'hook_success' && (asString(stdout)?.startsWith(`{"systemMessage":"${NOTICE_START}`) ?? false);
 }
 
-/** A resume shows stored messages again, and a session that is whole should not be called damaged. */
-export const dropNoticesEdit: Edit = {
+const dropping = (message: string, isStale: (line: Line) => boolean): Edit => ({
   id: 'guard',
   *plan({ lines }) {
-    const notices = lines.filter(isNotice);
-    const message = "the guard's messages are out of date";
-    if (!notices.length) return;
+    const stale = lines.filter(isStale);
+    if (!stale.length) return;
     yield {
-      line: notices[0],
+      line: stale[0],
       message,
       action: 'remove them',
       apply(draft) {
-        draft.release(notices, message);
-        for (const line of notices) draft.remove(line);
+        draft.release(stale, message);
+        for (const line of stale) draft.remove(line);
       },
     };
   },
-};
+});
+
+/** A resume shows stored messages again, and a session that is whole should not be called damaged. */
+export const dropNoticesEdit = dropping("the guard's messages are out of date", isNotice);
+
+/** As long as such an error is recorded, 2.1.358 leaves the image or PDF out, be it repaired. */
+export const dropMediaErrorsEdit = dropping(
+  'the errors are about media that has been repaired',
+  (line) => line.apiError !== undefined && errorAt(line).subject === 'media',
+);

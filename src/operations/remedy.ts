@@ -1,7 +1,9 @@
 import type { Finding } from '../api.ts';
+import { documents } from '../checks/conversation/documents.ts';
+import { images } from '../checks/conversation/images.ts';
 import { checkSteps } from '../checks/plan.ts';
 import { dropSuspectsEdit } from '../edits/drop-media.ts';
-import { dropNoticesEdit } from '../edits/drop-notices.ts';
+import { dropMediaErrorsEdit, dropNoticesEdit } from '../edits/drop-notices.ts';
 import { tokensFor } from '../edits/trim/budget.ts';
 import { carryOver } from '../engine/graft.ts';
 import { type Revision, revise } from '../engine/revise.ts';
@@ -89,11 +91,14 @@ export async function remedyFor(loaded: Loaded, loading?: Loading, out?: string)
   const isNeeded =
     damageIn(plain, steps).length > 0 || conversationOf(revised.session) !== conversationOf(plain.session);
   const result = isNeeded ? revised : plain;
+  const cured = toFindings(damageIn(result, steps), result.session);
   const left = toFindings(result.remaining.filter(isError), result.session);
 
   const writeTo: Remedy['writeTo'] = async (delivery, target, { replaces, isAskedFor }) => {
-    const drop = isAskedFor && left.some(asksToDropMedia) ? [dropSuspectsEdit(saver.save)] : [];
-    const { session: whole } = await revise(result.session, steps, [dropNoticesEdit, ...drop]);
+    const edits = [dropNoticesEdit];
+    if (isAskedFor && left.some(asksToDropMedia)) edits.push(dropSuspectsEdit(saver.save));
+    if (cured.some(({ check }) => check === images.id || check === documents.id)) edits.push(dropMediaErrorsEdit);
+    const { session: whole } = await revise(result.session, steps, edits);
     const sideFiles = [...saver.files.values()];
     if (!(isAskedFor && left.some(asksForTrim))) return delivery.session(target, whole, { replaces, sideFiles });
     // A trim may read further back in the file, so it is given the repaired bytes.
@@ -102,5 +107,5 @@ export async function remedyFor(loaded: Loaded, loading?: Loading, out?: string)
       return delivery.session(target, trim.revised.session, { replaces, sideFiles: [...sideFiles, ...trim.sideFiles] });
     });
   };
-  return { isNeeded, cured: toFindings(damageIn(result, steps), result.session), left, whole: result.session, writeTo };
+  return { isNeeded, cured, left, whole: result.session, writeTo };
 }
