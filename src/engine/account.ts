@@ -40,9 +40,16 @@ export class Account {
     }
     this.sides = sidesOf(session, (line) => line.isMessage && !this.#fateAlone(line));
     for (const { nodes, isRewound } of this.sides) if (isRewound) for (const { line } of nodes) this.#rewound.add(line);
-    this.lost = session.lines.filter((line) =>
-      line.flaws & Flaw.broken ? HOLDS_A_MESSAGE.test(line.text) : line.isMessage && !this.fateOf(line),
-    );
+    // Most sessions send every message, and a count shows that without a lookup for each.
+    const held = session.nodes.reduce((sum, { line, isSent }) => sum + Number(isSent && line.isMessage), 0);
+    const isAllSent =
+      !dropped.length &&
+      held === session.lines.reduce((sum, line) => sum + Number(line.isMessage || (line.flaws & Flaw.broken) > 0), 0);
+    this.lost = isAllSent
+      ? []
+      : session.lines.filter((line) =>
+          line.flaws & Flaw.broken ? HOLDS_A_MESSAGE.test(line.text) : line.isMessage && !this.fateOf(line),
+        );
   }
 
   fateOf(line: Line): Fate | undefined {
@@ -91,10 +98,6 @@ export class Account {
 const isEarlierForm = (line: Line, later: Line) =>
   (line.type === later.type && line.parent === later.parent) || isSameMessage(line, later);
 
-const accounts = new WeakMap<Session, Account>();
+const takeAccount = (session: Session) => new Account(session);
 
-export function accountOf(session: Session): Account {
-  const account = accounts.get(session) ?? new Account(session);
-  accounts.set(session, account);
-  return account;
-}
+export const accountOf = (session: Session) => session.derived(takeAccount);

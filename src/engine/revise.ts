@@ -36,7 +36,10 @@ async function repairStructure(session: Session, steps: readonly Step[]): Promis
 export async function examine(start: Session, steps: readonly Step[]): Promise<Examined> {
   const { progress, remaining } = await repairStructure(start, steps);
   const found = [progress.repaired, remaining];
-  for (const step of steps) if (!step.isStructural) found.push(await foundBy(step, progress.session));
+  for (const step of steps.filter(({ isStructural }) => !isStructural)) {
+    const pending = foundBy(step, progress.session);
+    found.push(Array.isArray(pending) ? pending : await pending);
+  }
   return { session: progress.session, found: found.flat() };
 }
 

@@ -1,7 +1,7 @@
 import type { Session } from '../session/resume/session.ts';
 import { count } from '../session/text/words.ts';
 import type { Progress } from './progress.ts';
-import type { Found, Step } from './step.ts';
+import type { Found, Problem, Step } from './step.ts';
 
 /** One repair can uncover another, but never many times over. */
 const MOST_ROUNDS = 12;
@@ -16,8 +16,17 @@ export interface Settled {
   remaining: Found[];
 }
 
-export const foundBy = async (step: Step, session: Session): Promise<Found[]> =>
-  Array.from(await step.find(session), (problem) => ({ ...problem, id: step.id }));
+function named(step: Step, problems: Iterable<Problem>): Found[] {
+  const found: Found[] = [];
+  for (const problem of problems) found.push({ ...problem, id: step.id });
+  return found;
+}
+
+/** Few steps have to wait, and a promise for each would cost more than most steps do. */
+export function foundBy(step: Step, session: Session): Found[] | Promise<Found[]> {
+  const problems = step.find(session);
+  return problems instanceof Promise ? problems.then((all) => named(step, all)) : named(step, problems);
+}
 
 const withhold = (problem: Found, reason: string): Found => ({ ...problem, repair: undefined, withheld: reason });
 
@@ -53,8 +62,9 @@ async function converge(start: Progress, steps: readonly Step[], apply: Apply): 
       atStart = progress;
       const remaining: Found[][] = [];
       for (const step of steps) {
+        const pending = foundBy(step, progress.session);
         const [due, left]: [Found[], Found[]] = [[], []];
-        for (const problem of await foundBy(step, progress.session)) {
+        for (const problem of Array.isArray(pending) ? pending : await pending) {
           if (!problem.repair || (problem.severity === 'note' && !step.isRequested)) left.push(problem);
           else if (!restless.has(step.id) && !restless.has(keyOf(problem))) due.push(problem);
           else left.push(withhold(problem, 'its repair does not settle'));

@@ -17,18 +17,25 @@ export interface Hidden {
 }
 
 /** The sides with messages that have no fate, or that `usage` shows to have been sent after all. */
-export function hiddenSides(session: Session): Hidden[] {
+export const hiddenSides = (session: Session) => session.derived(findHidden);
+
+function findHidden(session: Session): Hidden[] {
   const { path } = session;
   const [root] = path;
   if (!root || (root.line.parent && !root.line.isBoundary)) return [];
   // What lies before a boundary is the business of the compaction check, and a lost parent that of parent-chain.
   const floor = root.line.isBoundary ? root.index : -1;
+  const { sides } = accountOf(session);
+  if (!sides.length) return [];
   const scales = new Scales(session, []);
-  return accountOf(session).sides.flatMap((side) => {
+  return sides.flatMap((side) => {
     const { top, fork, isRewound } = side;
     const [tip, head] = [latestTip(side.nodes), path[side.liveFrom]];
     if (!tip || top.index <= floor || (top.line.parent && !top.parent && !top.line.isBoundary)) return [];
-    return !isRewound || (head && fork && scales.wasSentUpTo(head, tip, fork)) ? { side, tip, head } : [];
+    return !isRewound ||
+      (head && fork && side.nodes.some(({ line }) => line.usage) && scales.wasSentUpTo(head, tip, fork))
+      ? { side, tip, head }
+      : [];
   });
 }
 

@@ -193,7 +193,8 @@ export class Line implements Weight {
     if (this.isMessage) this.#describeMessage(record);
     else if (type === 'attachment') this.#describeAttachment(record);
     else if (type === 'system') this.#describeSystem(record);
-    else this.title = preview(asString(record[TITLE_FIELDS.get(type) ?? '']) ?? '', PREVIEW_LENGTH) || undefined;
+    else if (TITLE_FIELDS.has(type))
+      this.title = preview(asString(record[TITLE_FIELDS.get(type) ?? '']) ?? '', PREVIEW_LENGTH) || undefined;
   }
 
   #refer(id: string) {

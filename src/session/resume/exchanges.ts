@@ -47,17 +47,10 @@ function halvesOf({ reply, after }: Exchange): Block[] {
   return halves;
 }
 
-const pairings = new WeakMap<Session, Pairing<Block>>();
+const pairSent = ({ exchanges }: Session) => pairCalls<Block>(exchanges.map(halvesOf), (block) => block);
 
 /** The sent calls with their results. A turn is an index into `exchanges`. */
-export function toolPairing(session: Session): Pairing<Block> {
-  let pairing = pairings.get(session);
-  if (!pairing) {
-    pairing = pairCalls(session.exchanges.map(halvesOf), (block) => block);
-    pairings.set(session, pairing);
-  }
-  return pairing;
-}
+export const toolPairing = (session: Session): Pairing<Block> => session.derived(pairSent);
 
 /** The last line on the path of a reply and its results. */
 export function turnEnd(session: Session, { reply, after }: Exchange): Line | undefined {

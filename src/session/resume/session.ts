@@ -11,6 +11,9 @@ import { indexNodes, linkChildren, type Node, pathTo } from './tree.ts';
 
 const skippedLineCounts = new WeakMap<Range, number>();
 
+const errorsSinceLastReply = ({ sent }: Session) =>
+  sent.slice(sent.findLastIndex((line) => line.isRealReply) + 1).filter((line) => line.apiError !== undefined);
+
 /** One state of a session file: its lines, their tree, and what a resume sends. It never changes; an edit makes a new one. */
 export class Session {
   readonly nodes: readonly Node[];
@@ -33,6 +36,7 @@ export class Session {
   #tokens: number | undefined;
   #resumes: readonly [Resume, Resume] | undefined;
   #isLarge: boolean | undefined;
+  readonly #derived = new Map<unknown, unknown>();
   #imported: ReadonlySet<Line> | undefined;
 
   constructor(
@@ -72,6 +76,12 @@ export class Session {
     for (const node of this.path) node.isOnPath = true;
     for (const node of sent) node.isSent = true;
     this.sent = sent.map((node) => node.line);
+  }
+
+  /** Works something out once for this state. A WeakMap would keep every session of a run from being freed young. */
+  derived<T>(derive: (session: Session) => T): T {
+    if (!this.#derived.has(derive)) this.#derived.set(derive, derive(this));
+    return this.#derived.get(derive) as T;
   }
 
   isMain(line: Line): boolean {
@@ -146,9 +156,8 @@ export class Session {
   }
 
   /** The API errors recorded since the last reply that the API really gave. */
-  get pendingErrors(): Line[] {
-    const lastReply = this.sent.findLastIndex((line) => line.isReply && !line.isSynthetic);
-    return this.sent.slice(lastReply + 1).filter((line) => line.apiError !== undefined);
+  get pendingErrors(): readonly Line[] {
+    return this.derived(errorsSinceLastReply);
   }
 
   get isEmpty(): boolean {
