@@ -1,7 +1,8 @@
+import { isCall, isResult } from '../session/record/api-blocks.ts';
 import { Flaw, type Line } from '../session/record/line.ts';
 import { summaryOf } from '../session/resume/compaction.ts';
 import type { Session } from '../session/resume/session.ts';
-import type { Node } from '../session/resume/tree.ts';
+import { type Node, subtree } from '../session/resume/tree.ts';
 import { isSameMessage } from '../session/text/substance.ts';
 import { type Side, sidesOf } from './sides.ts';
 
@@ -19,9 +20,12 @@ export class Account {
   readonly #summarized: number;
   /** So are these, which were written before it and stand after it. */
   readonly #stragglers = new Set<Node>();
+  /** But not those of another session in the same file. */
+  readonly #foreign: ReadonlySet<Node>;
   readonly #rewound = new Set<Line>();
   /** The linked lines that some client leaves out. */
   readonly #dropped: ReadonlySet<Line>;
+  #answered: Set<unknown> | undefined;
   #sentById: Map<string, Line[]> | undefined;
 
   constructor(readonly session: Session) {
@@ -33,9 +37,10 @@ export class Account {
     this.#dropped = new Set(dropped);
     const summary = summaryOf(path);
     this.#summarized = summary && !this.#dropped.has(summary.line) ? (path[0]?.index ?? 0) : 0;
+    this.#foreign = new Set(otherSessionsBefore(session, this.#summarized));
     for (const node of summary ? session.nodes.slice(this.#summarized) : []) {
       const { parent, isSent, line } = node;
-      const isOld = parent && !parent.isSent && this.#isCompacted(parent);
+      const isOld = parent && !parent.isSent && this.isCompacted(parent);
       if (isOld && !isSent && line.time < (summary?.line.time ?? 0)) this.#stragglers.add(node);
     }
     this.sides = sidesOf(session, (line) => line.isMessage && !this.#fateAlone(line));
@@ -67,15 +72,23 @@ export class Account {
     }
     if (!session.isMain(line)) return 'never sent';
     if (!node) return undefined;
-    if (this.#isCompacted(node)) return 'compacted';
+    if (this.isCompacted(node)) return 'compacted';
     if (node.line !== line) return isEarlierForm(line, node.line) ? 'copy' : undefined;
     if (this.#hasSentTwin(line)) return 'copy';
+    if (this.#isOpenCall(line)) return 'never sent';
     // The client leaves thinking alone out, and its own remarks beside a parallel result or a command.
     return !line.isCounted || line.isMeta || line.isSynthetic || !line.blocks.length ? 'never sent' : undefined;
   }
 
-  #isCompacted(node: Node): boolean {
-    return node.index < this.#summarized || this.#stragglers.has(node);
+  isCompacted(node: Node): boolean {
+    return (node.index < this.#summarized && !this.#foreign.has(node)) || this.#stragglers.has(node);
+  }
+
+  /** Resuming after a crash, 2.1.114 goes on from before a call that has no result. */
+  #isOpenCall({ blocks }: Line): boolean {
+    if (!blocks.length || !blocks.every(isCall)) return false;
+    this.#answered ??= new Set(this.session.lines.flatMap((line) => line.blocks.filter(isResult).map(({ id }) => id)));
+    return blocks.every(({ id }) => !this.#answered?.has(id));
   }
 
   /** The same reply or result, written again under a new uuid. */
@@ -92,6 +105,19 @@ export class Account {
     }
     return this.#sentById.get(id)?.some((other) => isSameMessage(line, other)) ?? false;
   }
+}
+
+/** The lines of the conversations before `end` that a new root with another session id follows. */
+function otherSessionsBefore(session: Session, end: number): Node[] {
+  const starts = session.nodes
+    .slice(0, end)
+    .filter(({ line }) => line.parent === null && line.isTyped && session.isMain(line));
+  const [own] = starts.slice(-1);
+  if (!own || starts.length < 2) return [];
+  const { sessionId } = own.line.peek();
+  return starts
+    .filter(({ line }) => line.peek().sessionId !== sessionId)
+    .flatMap((start) => subtree(start, (node) => node.index < own.index));
 }
 
 /** A later line with the same uuid says the same, or is a revision in the same place. */

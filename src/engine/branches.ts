@@ -68,44 +68,65 @@ interface Turn {
   due: Node;
 }
 
-/** The paths cut at each fork and each typed prompt. */
-function turnsOf(paths: readonly Node[][]): Turn[] {
-  const members = new Set(paths.flat());
-  const turns = new Map<Node, Turn>();
+/** The lines cut at each fork and each typed prompt. Parents come before their children. */
+function turnsOf(members: readonly Node[]): Turn[] {
+  const childCounts = new Map<Node | undefined, number>();
+  for (const { parent } of members) childCounts.set(parent, (childCounts.get(parent) ?? 0) + 1);
+  const turns = new Map<Node | undefined, Turn>();
   const found: Turn[] = [];
-  for (const path of paths) {
-    for (const [at, node] of path.entries()) {
-      if (turns.has(node)) continue;
-      const parent = path[at - 1];
-      let turn = parent && turns.get(parent);
-      const isFork = parent?.children.some((child) => child !== node && members.has(child));
-      if (!turn || isFork || (node.line.isTyped && !parent?.line.isMeta)) {
-        turn = { head: node, end: node, due: turn && byTime(turn.due, node) > 0 ? turn.due : node };
-        found.push(turn);
-      }
-      turn.end = node;
-      turns.set(node, turn);
+  for (const node of members) {
+    const { parent } = node;
+    let turn = turns.get(parent);
+    if (!turn || childCounts.get(parent) !== 1 || (node.line.isTyped && !parent?.line.isMeta)) {
+      turn = { head: node, end: node, due: turn && byTime(turn.due, node) > 0 ? turn.due : node };
+      found.push(turn);
     }
+    turn.end = node;
+    turns.set(node, turn);
   }
   return found;
 }
 
+/** Every line on the way to any of the tips, parents first. */
+function linesUpTo(tips: readonly Node[]): Set<Node> {
+  const all = new Set<Node>();
+  for (const tip of tips)
+    for (const node of pathTo(tip, ({ parent }) => (parent && all.has(parent) ? undefined : parent))) all.add(node);
+  return all;
+}
+
 /** Links the branches that end at `tips` into one, turn by turn in the order of time. */
 export function joinBranches(draft: Draft, tips: readonly Node[]): void {
-  const all = tips.map((tip) => pathTo(tip));
-  // A compaction can have no parent, and stands for what was written before it.
-  const [base] = all.filter(([root]) => root?.line.isBoundary).sort((a, b) => (b[0]?.index ?? 0) - (a[0]?.index ?? 0));
-  const floor = base?.[0]?.index ?? -1;
-  const opening = base?.slice(0, base.findLastIndex(({ index, line }) => index <= floor || line.isSummary) + 1) ?? [];
-  const isOpening = new Set(opening);
-  const isJoined = (node: Node) => node.index > floor && !isOpening.has(node);
+  const { session } = draft;
+  const all = [...linesUpTo(tips)];
+  // A compaction can have no parent, so it comes first, with its summary and its kept tail.
+  const [boundary] = all.filter(({ line }) => line.isBoundary).sort((a, b) => b.index - a.index);
+  const floor = boundary?.index ?? -1;
+  const own = pathTo(boundary && tips.find((tip) => pathTo(tip)[0] === boundary));
+  const opening = new Set(own.slice(0, own.findLastIndex(({ index, line }) => index <= floor || line.isSummary) + 1));
+  const account = accountOf(session);
+  const isCompacted = (node: Node) => node.index < floor && (!boundary?.isOnPath || account.isCompacted(node));
+  const rest = all.filter((node) => !opening.has(node));
   draft.release(
-    all.flat().flatMap((node) => (isJoined(node) || isOpening.has(node) ? [] : node.line)),
+    rest.filter(isCompacted).map(({ line }) => line),
     'a compaction stands for them',
   );
 
-  let end = opening.at(-1);
-  for (const turn of turnsOf(all.map((path) => path.filter(isJoined))).sort((a, b) => byTime(a.due, b.due))) {
+  const joined = rest.filter((node) => !isCompacted(node));
+  // Clients drop by position what stands before a boundary.
+  if (joined.some(({ index }) => index < floor)) {
+    const early = new Set(
+      joined
+        .filter(({ index }) => index < floor)
+        .flatMap((node) => (node.parent ? [] : subtree(node)))
+        .map(({ line }) => line),
+    );
+    draft.order = session.lines
+      .filter((line) => !early.has(line))
+      .concat(session.lines.filter((line) => early.has(line)));
+  }
+  let end = [...opening].at(-1);
+  for (const turn of turnsOf(joined).sort((a, b) => byTime(a.due, b.due))) {
     if (end && turn.head.parent !== end) draft.set(turn.head.line, { parentUuid: end.line.uuid });
     end = turn.end;
   }

@@ -79,11 +79,12 @@ export async function revise(before: Session, steps: readonly Step[], edits: rea
   );
   settled = { progress: content.progress, remaining: [...settled.remaining, ...content.remaining] };
 
-  for (let done = before; settled.progress.session !== done; ) {
-    const aftermath = [laterThinking(before, edited), ...(done === before ? [shrunkUsage(linked)] : [])];
-    const progress = await applyAftermath(settled.progress, aftermath);
-    done = progress.session;
-    settled = await settleStepwise(progress, steps);
+  // The aftermath is a change too, so the checks look again; what they then repair has an aftermath of its own.
+  if (settled.progress.session !== before) {
+    const cleared = await applyAftermath(settled.progress, [laterThinking(before, edited), shrunkUsage(linked)]);
+    settled = await settleStepwise(cleared, steps);
+    if (settled.progress !== cleared)
+      settled.progress = await applyAftermath(settled.progress, [laterThinking(before, edited)]);
   }
   const { session, repaired } = settled.progress;
   return { session, repaired: [...repaired], remaining: settled.remaining };

@@ -31,7 +31,9 @@ class Outlook {
     const later = (a: Node | undefined, b: Node) => (a && byTime(a, b) > 0 ? a : b);
     let [opener, said, latest]: (Node | undefined)[] = [];
     for (const node of path.toReversed()) {
-      if (opens(node)) opener = node;
+      // A notice that was waiting goes in ahead of the user's prompt.
+      const isNotice = node.line.isPrompt && !node.line.isSummary && opener?.line.isTyped;
+      if (opens(node) && (node.line.isTyped || !isNotice)) opener = node;
       if (node.line.isTyped || node.line.isRealReply) said = later(said, node);
       latest = later(latest, node);
       this.opener.push(opener);
@@ -102,6 +104,8 @@ export function sidesOf(session: Session, needsFate: (line: Line) => boolean): S
     const opener = outlook.opener[liveFrom];
     if (!opener || !(fork || isEarlierStart(session, top))) return false;
     const first = nodes.find(opens) ?? top;
+    // No rewind goes back to between a boundary and its summary.
+    if (first.line.isSummary && fork?.line.isBoundary) return false;
     // A status record that was written late takes the chain from a finished turn, and a prompt then follows it.
     const isUsurped = !first.line.isTyped && !first.line.isSummary && path[liveFrom]?.line.isMessage === false;
     if (opener.line.isTyped ? isUsurped : !isRetried(nodes, opener)) return false;

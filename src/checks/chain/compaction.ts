@@ -71,19 +71,23 @@ const voiding = (session: Session, boundary: Node, message: string): Problem =>
       }),
   });
 
-/** A compaction is void without its summary, or once the conversation has gone on from before it. */
-function voidProblem(session: Session, boundary: Node, summary: Node | undefined): Problem | undefined {
-  const hasHistory = session.nodes.some((node) => node.index < boundary.index && node.line.isMessage);
-  if (!summary && hasHistory)
-    return voiding(session, boundary, 'the compaction never finished: it has no summary to stand for the history');
-  if (!boundary.isOnPath && (!session.leaf || session.path.some((node) => node.isPruned)))
-    return voiding(
-      session,
-      boundary,
-      'the conversation went on from before this compaction, yet the client drops what lies before it',
-    );
-  return undefined;
+function summaryBelow(boundary: Node): Node | undefined {
+  const below = subtree(boundary);
+  return below.find(({ line }) => line.isSummary) ?? summaryOf(pathTo(latestTip(below)));
 }
+
+/** A client that crashes while it compacts tries again, so the last boundaries can all lack their summaries. */
+function unfinished(session: Session): Problem[] {
+  const first = session.nodes.findIndex(({ line }) => line.isMessage);
+  const boundaries = session.nodes.slice(first).filter(({ line }) => line.isBoundary && session.isMain(line));
+  return (first < 0 ? [] : boundaries.slice(boundaries.findLastIndex(summaryBelow) + 1)).map((boundary) =>
+    voiding(session, boundary, 'the compaction never finished: it has no summary to stand for the history'),
+  );
+}
+
+/** The conversation has gone on from before the compaction, into lines that the client drops. */
+const isBypassed = ({ leaf, path }: Session, boundary: Node) =>
+  !boundary.isOnPath && (!leaf || path.some((node) => node.isPruned));
 
 export const compaction: Check = {
   id: 'compaction',
@@ -101,16 +105,21 @@ export const compaction: Check = {
     const { compaction: last, path } = session;
     if (!last) return;
     const { boundary, faults } = last;
-    const own = boundary.isOnPath ? path : pathTo(latestTip(subtree(boundary)));
-    const summary = summaryOf(own);
+    const summary = (boundary.isOnPath && summaryOf(path)) || summaryBelow(boundary);
     const [fault] = faults;
-    const voided = voidProblem(session, boundary, summary);
-    if (summary && fault && fault !== 'no-metadata') {
+    const voids = summary ? [] : unfinished(session);
+    if (voids.length) yield* voids;
+    else if (summary && fault && fault !== 'no-metadata') {
       yield error(boundary.line, TAIL_FAULTS[fault], {
         action: 'name the lines that are there',
         apply: (draft) => renameTail(draft, last, summary),
       });
-    } else if (voided) yield voided;
+    } else if (isBypassed(session, boundary))
+      yield voiding(
+        session,
+        boundary,
+        'the conversation went on from before this compaction, yet the client drops what lies before it',
+      );
     else if (fault === 'no-metadata') {
       yield warning(
         boundary.line,

@@ -2,6 +2,7 @@ import { accountOf } from '../../engine/account.ts';
 import { joinBranches, otherBranches, sentBesides, switchTo } from '../../engine/branches.ts';
 import type { Side } from '../../engine/sides.ts';
 import type { Problem, Repair } from '../../engine/step.ts';
+import { summaryOf } from '../../session/resume/compaction.ts';
 import { countMessages } from '../../session/resume/sent.ts';
 import type { Session } from '../../session/resume/session.ts';
 import { byTime, latestTip, type Node, pathTo } from '../../session/resume/tree.ts';
@@ -23,7 +24,7 @@ function findHidden(session: Session): Hidden[] {
   const { path } = session;
   const [root] = path;
   if (!root || (root.line.parent && !root.line.isBoundary)) return [];
-  // What lies before a boundary is the business of the compaction check, and a lost parent that of parent-chain.
+  // What lies before a boundary with no summary is the business of the compaction check, and a lost parent that of parent-chain.
   const floor = root.line.isBoundary ? root.index : -1;
   const { sides } = accountOf(session);
   if (!sides.length) return [];
@@ -31,7 +32,8 @@ function findHidden(session: Session): Hidden[] {
   return sides.flatMap((side) => {
     const { top, fork, isRewound } = side;
     const [tip, head] = [latestTip(side.nodes), path[side.liveFrom]];
-    if (!tip || top.index <= floor || (top.line.parent && !top.parent && !top.line.isBoundary)) return [];
+    if (!tip || (top.index <= floor && !summaryOf(path)) || (top.line.parent && !top.parent && !top.line.isBoundary))
+      return [];
     return !isRewound ||
       (head && fork && side.nodes.some(({ line }) => line.usage) && scales.wasSentUpTo(head, tip, fork))
       ? { side, tip, head }
@@ -53,22 +55,26 @@ function switching(session: Session, { side: { top }, tip, head }: Hidden): Repa
 }
 
 /** The one line whose link is false: a result that left its call, or the head of a live side that came after. */
-function strayOf({ side: { top, nodes }, head }: Hidden): Node | undefined {
-  if (top.line.hasResult && !nodes.some((node) => node !== top && node.line.isMessage)) return top;
+function strayOf({ side: { nodes }, head }: Hidden): Node | undefined {
+  const [first, second] = nodes.filter(({ line }) => line.isMessage && !line.isMeta);
+  if (first?.line.hasResult && !second) return first;
   const isAfter =
     head && !head.line.isBoundary && nodes.every((node) => byTime(node, head) < 0 || !node.line.isMessage);
   return isAfter ? head : undefined;
 }
 
 function relinkings(session: Session, all: readonly Hidden[]): Map<Hidden, Repair> {
-  const strays = new Map(all.map((hidden) => [strayOf(hidden), hidden]));
+  const strays = new Map<Node | undefined, Hidden | undefined>();
+  // One line cannot follow several sides.
+  for (const [hidden, node] of all.map((each) => [each, strayOf(each)] as const))
+    strays.set(node, strays.has(node) ? undefined : hidden);
   const scales = new Scales(
     session,
     [...strays.keys()].flatMap((node) => node ?? []),
   );
   const repairs = new Map<Hidden, Repair>();
   for (const [node, hidden] of strays) {
-    if (!node) continue;
+    if (!node || !hidden) continue;
     const link = scales.weigh(node);
     const { parent } = link;
     const isRight =
@@ -77,7 +83,15 @@ function relinkings(session: Session, all: readonly Hidden[]): Map<Hidden, Repai
     if (isRight)
       repairs.set(hidden, {
         action: linkAction(session, link),
-        apply: (draft) => draft.set(node.line, { parentUuid: parent.line.uuid }),
+        apply(draft) {
+          draft.set(node.line, { parentUuid: parent.line.uuid });
+          const { top } = hidden.side;
+          const history = top.line.isBoundary ? sentBesides(session, pathTo(parent)) : [];
+          draft.release(
+            history.filter(({ number }) => number < top.line.number),
+            'a compaction stands for them',
+          );
+        },
       });
   }
   return repairs;

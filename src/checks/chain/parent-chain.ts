@@ -32,7 +32,8 @@ function choicesFor(session: Session, parent: Node): Branch[] {
     .filter(({ line }) => line.prompt)
     .slice(-MOST_CHOICES)
     .reverse();
-  return prompts.map((prompt, at) => describeBranch(session, prompts[at - 1]?.parent ?? parent, prompt));
+  const ends = [parent, ...prompts.map((prompt) => prompt.parent)].slice(0, MOST_CHOICES);
+  return ends.flatMap((end, at) => (end ? describeBranch(session, end, prompts[at]) : []));
 }
 
 export const parentChain: Check = {

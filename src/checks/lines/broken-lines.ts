@@ -3,6 +3,7 @@ import type { Draft } from '../../engine/draft.ts';
 import type { Piece } from '../../session/file/salvage/piece.ts';
 import { salvage } from '../../session/file/salvage/salvage.ts';
 import { readRange } from '../../session/file/source.ts';
+import { asString } from '../../session/json.ts';
 import { INPUT, MIB } from '../../session/limits.ts';
 import { Flaw, Line, sumBytes } from '../../session/record/line.ts';
 import { Refusal } from '../../session/refusal.ts';
@@ -84,7 +85,9 @@ function rebuild(
   let { before } = run;
   const lines = groups.flatMap((group, at) => {
     const whole = wholes.get(group[0]);
-    const around = { before, after: nextLinks[groups.length - at - 1] };
+    const [next] = groups[at + 1] ?? [];
+    const follows = next?.kind === 'torn' ? asString(next.record.parentUuid) : undefined;
+    const around = { before, after: nextLinks[groups.length - at - 1], follows };
     const made = whole
       ? [whole]
       : group.every((piece) => rebuilder.isWrittenAgain(piece, around))
@@ -120,7 +123,7 @@ function settleBranch(draft: Draft, session: Session, run: Run, { lines, wholes 
   const own = new Set(links.map(({ uuid }) => uuid));
   const hung = links.findLast((line) => !own.has(line.parent ?? '')) ?? first;
   const parent = session.byUuid.get(hung.parent ?? '');
-  const isEarlier = ({ number }: Line) => number < first.number;
+  const isEarlier = ({ number, time }: Line) => number < first.number || time < first.time;
   if (links.some((line) => line.isBoundary || line.isSummary))
     draft.release(sentBesides(session, []).filter(isEarlier), 'a compaction stands for them');
   else if (hung.parent === run.before?.uuid || hung.hasResult || (hung.parent && !parent)) return;

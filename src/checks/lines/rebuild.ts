@@ -17,6 +17,8 @@ export const SCRAP_TYPE = 'cdce-scrap';
 export interface Surroundings {
   before: Line | undefined;
   after: Line | undefined;
+  /** The parent that the next piece names, where that is torn too. */
+  follows?: string | undefined;
 }
 
 /** Turns what was salvaged into lines. */
@@ -54,7 +56,7 @@ export class Rebuilder {
   /** The records for a piece and what was found of its rest: a link of the chain, and any words that are not in that. */
   recordsOf([first, ...rest]: readonly [Piece, ...Piece[]], around: Surroundings): JsonObject[] {
     const { before, after } = around;
-    const lost = this.#lostId([first, ...rest], after);
+    const lost = this.#lostId([first, ...rest], around);
     const torn: Torn = first.kind === 'torn' ? first : wordsAsMessage(first.raw, lost ? before : undefined);
     const fields: JsonObject = Object.assign(
       {},
@@ -74,7 +76,7 @@ export class Rebuilder {
     const uuid = asString(fields.uuid) ?? lost;
     const stands =
       link ??
-      (uuid && !this.#byUuid.has(uuid) && this.#byParent.has(uuid) && asString(fields.parentUuid)
+      (uuid && !this.#byUuid.has(uuid) && (uuid === lost || this.#byParent.has(uuid)) && asString(fields.parentUuid)
         ? STAND_IN
         : undefined);
     if (!stands) return scrap;
@@ -88,13 +90,15 @@ export class Rebuilder {
   }
 
   /** The uuid of a record that has lost it: one that other lines name, and that starts as its own did or that the next line follows. */
-  #lostId(pieces: readonly Piece[], after: Line | undefined): string | undefined {
+  #lostId(pieces: readonly Piece[], { after, follows }: Surroundings): string | undefined {
     const isLost = (id: string | null | undefined): id is string =>
       Boolean(id) && !this.#byUuid.has(id) && !this.#taken.has(id);
     const start = /"uuid":"([\w-]{4,})$/.exec(pieces.at(-1)?.raw.slice(-60) ?? '')?.[1];
     this.#missing ??= this.session.lines.flatMap(({ parent, references }) => [parent, ...references].filter(isLost));
     const named = start && this.#missing.find((id) => id.startsWith(start));
-    return [named, after?.isBoundary ? asString(after.peek().logicalParentUuid) : after?.parent].find(isLost);
+    return [named, follows ?? (after?.isBoundary ? asString(after.peek().logicalParentUuid) : after?.parent)].find(
+      isLost,
+    );
   }
 
   /** What makes the fields a message, a boundary or another link. */
@@ -104,7 +108,7 @@ export class Rebuilder {
     fields: JsonObject,
     { before, after }: Surroundings,
   ): JsonObject | undefined {
-    if (fields.subtype === 'compact_boundary' || asString(fields.logicalParentUuid))
+    if (fields.subtype === 'compact_boundary' || asString(fields.logicalParentUuid) || fields.compactMetadata)
       return { parentUuid: null, type: 'system', subtype: 'compact_boundary' };
     const role = roleOf(fields);
     if (!role) {

@@ -87,7 +87,10 @@ function* replayProblems(session: Session, links: readonly Line[], copies: Copie
   );
   const last = links.findLast((line) => session.isMain(line) && line.type !== 'progress');
 
+  let released: Draft | undefined;
   const release = (draft: Draft) => {
+    if (draft === released) return;
+    released = draft;
     const end = session.nodeOf(
       links.findLast((line) => !replayed.has(line) && session.isMain(line) && line.type !== 'progress') ??
         (last as Line),

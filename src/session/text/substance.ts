@@ -1,5 +1,6 @@
 import stringify from 'fast-json-stable-stringify';
 import { asArray, asObject, isObject } from '../json.ts';
+import { isCall } from '../record/api-blocks.ts';
 import type { Line } from '../record/line.ts';
 import { contentOf, messageOf } from '../record/record.ts';
 
@@ -18,6 +19,7 @@ export const isSameMessage = (a: Line, b: Line) =>
 
 /** The part of a message that must outlive any repair. Thinking is not: its signature decides its fate. */
 export interface Words {
+  /** Texts, tool results, and of each call its first argument. */
   texts: string[];
   /** Images and PDFs. */
   media: number;
@@ -29,6 +31,8 @@ export function wordsOf(line: Line): Words {
     if (typeof value === 'string' && value.trim()) words.texts.push(value.trim().toWellFormed());
     if (!isObject(value)) return;
     if (asObject(value.source)?.data) words.media++;
+    else if (isCall(value))
+      collect(Object.values(asObject(value.input) ?? {}).find((each) => typeof each === 'string'));
     else if (value.type === 'text') collect(value.text);
     else if (value.type === 'tool_result') for (const item of [value.content].flat()) collect(item);
   };

@@ -45,5 +45,12 @@ export const HEALTHY = {
     });
     s.tip = last.uuid;
   },
+  'resumed-around-an-open-call': (s) => {
+    const { uuid } = s.ask();
+    s.reply([s.call()]);
+    s.tip = uuid;
+    s.reply([text('Nothing was asked.')], { model: '<synthetic>' });
+  },
+  'notice-after-a-rewind': (s) => [s.rewound(), s.ask('<task-notification>Done</task-notification>'), s.turn()],
   'no-slug': editing(turn, (lines) => lines.map((line) => delete line.slug)),
 };

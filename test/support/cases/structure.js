@@ -76,6 +76,9 @@ export const FAULTS = {
     'torn-boundary': editing(keptTurn, ({ boundary }, s) =>
       s.spoil(boundary, (json) => `${upTo(json, '"tailUuid"', 20)}\n`),
     ),
+    'boundary-without-its-start': editing(keptTurn, ({ boundary }, s) =>
+      s.spoil(boundary, (json) => `${json.slice(json.indexOf('_boundary'))}\n`),
+    ),
     'stray-output': (s) => s.lines.push('npm warn the lockfile is out of date\n'),
     'null-line': (s) => s.lines.push('null\n'),
   },
@@ -150,6 +153,12 @@ export const FAULTS = {
     'root-that-usage-belies': (s) => {
       metered(s, 19_000);
       metered(s, 19_040)[0].parentUuid = null;
+    },
+    'summary-later-in-file': (s) => {
+      const { summary } = keptTurn(s);
+      const [prompt] = s.turn();
+      swap(s, summary, prompt);
+      prompt.parentUuid = s.newId();
     },
     'parent-later-in-file': (s) => {
       const [, , call, result] = s.toolTurn();
@@ -284,6 +293,20 @@ export const ENDINGS = {
       const parentUuid = s.tip;
       s.turn();
       s.link({ parentUuid, type: 'system', subtype: 'away_summary', content: 'Back now.' });
+    },
+    'notice-on-compacted-history': (s) => {
+      const parentUuid = s.tip;
+      s.compact();
+      s.turn();
+      s.link({ parentUuid, type: 'system', subtype: 'turn_duration' });
+    },
+    'second-session-compacted': (s) => {
+      const first = s.expected;
+      [s.tip, s.stamp.sessionId] = [null, s.newId()];
+      s.turn();
+      s.compact();
+      s.expected.push(...first.slice(0, 3));
+      s.turn();
     },
     'two-sessions': (s) => {
       s.tip = null;

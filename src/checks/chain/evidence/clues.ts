@@ -24,6 +24,8 @@ export interface Orphan {
   counted: Node | undefined;
   /** The last compaction before it. */
   boundary: Node | undefined;
+  /** The reply that was stamped last before it. */
+  lastReply: Node | undefined;
   previous: Node | undefined;
   latest: Node | undefined;
 }
@@ -63,6 +65,10 @@ function isStampedAfter(candidate: Node, orphan: Node): boolean {
   return time > orphan.line.time && (child ? time > child.line.time : candidate.index > orphan.index);
 }
 
+/** Rewinds and parallel results leave loose ends too, which later replies have passed by. */
+const isRecent = ({ lastReply }: Orphan, { node, reply }: Candidate) =>
+  !lastReply || isSameReply(lastReply, reply) || node.index > lastReply.index || node.line.time > lastReply.line.time;
+
 /** A field that names a line outweighs how the conversation runs, and that outweighs where and when it was written. */
 export const CLUES: readonly Clue[] = [
   { name: 'sourceToolAssistantUUID', weight: 40, holds: ({ source }, { node }) => source === node },
@@ -85,7 +91,7 @@ export const CLUES: readonly Clue[] = [
   },
   { name: 'the leaf pointer', weight: 2, holds: ({ pointed }, { node }) => pointed === node },
   { name: 'usage', weight: 2, holds: (_, { fit }) => fit === 'exact' },
-  { name: 'its loose end', weight: 4, holds: (_, { isLoose }) => isLoose },
+  { name: 'its loose end', weight: 4, holds: (orphan, candidate) => candidate.isLoose && isRecent(orphan, candidate) },
   { name: 'time', weight: 3, holds: ({ latest }, { node }) => latest === node },
   { name: 'file order', weight: 3, holds: ({ previous }, { node }) => previous === node },
   { weight: -5, holds: (orphan, { node }) => isStampedAfter(node, orphan.node) },
@@ -93,6 +99,9 @@ export const CLUES: readonly Clue[] = [
     weight: -30,
     holds: ({ boundary }, { node }) => boundary && node.index < boundary.index && node.line.time < boundary.line.time,
   },
+  // A prompt does not follow one that has its own answer, and only a summary follows a boundary.
+  { weight: -3, holds: ({ first }, { node, isLoose }) => first?.line.isTyped && node.line.isTyped && !isLoose },
+  { weight: -8, holds: ({ first }, { node, isLoose }) => node.line.isBoundary && !isLoose && !first?.line.isSummary },
   // A new reply answers the user or a tool, and a call is followed by its result.
   {
     weight: -8,

@@ -6,7 +6,7 @@ import { Witnesses } from './witnesses.ts';
 
 /** How far to walk for the nearest message, and for the prompt that a rewind went back to. */
 const MOST_STEPS = 200;
-const MOST_REWIND_STEPS = 20_000;
+const MOST_REWOUND_PROMPTS = 200;
 
 export interface Link {
   /** None where the line should be a root. */
@@ -33,6 +33,7 @@ export function firstMessageBelow(top: Node): Node | undefined {
 export class Scales {
   readonly planned = new Map<Node, Node | undefined>();
   readonly #witnesses = new Map<boolean, Witnesses>();
+  readonly #meters = new Map<Node, Meter | undefined>();
   readonly #adopters = new Set<Node | undefined>();
   readonly #byLostId = new Map<unknown, Node | undefined>();
   /** A line above each line, or its top; a line cannot hang from one with the same top. */
@@ -113,12 +114,14 @@ export class Scales {
   wasRewound(prompt: Node, later: Node): boolean {
     const after = meterBelow(prompt);
     const own = fitOf(prompt.parent && meterAbove(prompt.parent, this.parentOf), after);
-    const isAcrossCompaction = prompt.parent && pathTo(later)[0] !== pathTo(prompt.parent)[0];
-    return (
-      !isAcrossCompaction &&
-      (own === 'exact' || own === 'fits') &&
-      fitOf(meterAbove(later, this.parentOf), after) === 'short'
-    );
+    if ((own !== 'exact' && own !== 'fits') || fitOf(meterAbove(later, this.parentOf), after) !== 'short') return false;
+    // Across a compaction, sizes say nothing.
+    return pathTo(later)[0] === pathTo(prompt.parent)[0];
+  }
+
+  #meterAt(node: Node): Meter | undefined {
+    if (!this.#meters.has(node)) this.#meters.set(node, meterAbove(node, this.parentOf));
+    return this.#meters.get(node);
   }
 
   #firstMeter(below: Node): Meter | undefined {
@@ -133,9 +136,10 @@ export class Scales {
   #rewindPoint(from: Node, after: Meter | undefined, isShort: boolean, isOpen: boolean): Node | undefined {
     const fitting: { parent: Node; meter: Meter }[] = [];
     let node: Node | undefined = from;
-    for (let steps = 0; node && steps < MOST_REWIND_STEPS && !node.line.isBoundary; steps++) {
+    for (let prompts = 0; node && prompts < MOST_REWOUND_PROMPTS && !node.line.isBoundary; ) {
+      if (node.line.isTyped || node.index < (this.parentOf(node)?.index ?? 0)) prompts++;
       const parent: Node | undefined = this.parentOf(node);
-      const meter = parent && node.line.isTyped ? meterAbove(parent, this.parentOf) : undefined;
+      const meter = parent && node.line.isTyped ? this.#meterAt(parent) : undefined;
       const fit = fitOf(meter, after);
       if (fit === 'exact' && (isShort || (isOpen && isTight(meter, after)))) return parent;
       if (fit === 'long') break;
@@ -187,6 +191,7 @@ export class Scales {
       caveat: first === node ? witnesses.caveatOf(node) : undefined,
       counted: first?.line.isTyped ? witnesses.countedEnd(node) : undefined,
       boundary: node.line.isBoundary ? undefined : witnesses.boundaryBefore(node),
+      lastReply: witnesses.earlier(node).find((other) => other.line.isReply && isFree(other)),
       previous: witnesses.before(node).find(isFree),
       latest: witnesses.earlier(node).find(isFree),
     };
@@ -200,7 +205,9 @@ export class Scales {
 
   #score(orphan: Orphan, node: Node, after: Meter | undefined) {
     const isCutOff = (child: Node) =>
-      this.planned.has(child) || (isProgress(child) && subtree(child).every(isProgress));
+      this.planned.has(child) ||
+      child.line.parent !== node.line.uuid ||
+      (isProgress(child) && subtree(child).every(isProgress));
     const candidate: Candidate = {
       node,
       message: this.#above(node, ({ line }) => line.isMessage),

@@ -98,6 +98,8 @@ function withOneMarkChanged(text: string): string | undefined {
 export function restored(raw: string): Piece | undefined {
   const flat = withoutBreaks(raw).trim();
   if (!flat.endsWith('}') && !/"[^"]{0,2}$/.test(flat)) return undefined;
+  // NUL bytes may stand in place of others, and what is left must not be bent into shape.
+  if (/[^\s\0]\0+[^\s\0]/.test(raw) && !isOneObject(flat)) return undefined;
   const readings = [
     () => readWhole(unbroken(raw).trim()),
     () => readWhole(flat),
