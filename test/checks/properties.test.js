@@ -16,7 +16,7 @@ const sessionOf = (names) =>
   });
 const parts = (names) => fc.array(fc.constantFrom(...names), { minLength: 2, maxLength: 6 });
 
-test('one repair mends any mix of faults: all conversation is sent, in order, and nothing abandoned or compacted', async () => {
+test('one repair undoes any mix of faults: all conversation is sent, in order, and nothing abandoned or compacted', async () => {
   const property = fc.asyncProperty(parts(Object.keys(PARTS)), async (names) => {
     const s = sessionOf(names);
     const { output, verdict } = await repair(s.bytes);

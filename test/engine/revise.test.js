@@ -155,7 +155,7 @@ describe('large sessions', () => {
     expect([output.length < 2000, sentTags(output)]).toEqual([true, s.expected]);
   });
 
-  test('a session that the picker hides, or lists with no title, is mended when asked', async () => {
+  test('a session that the picker hides, or lists with no title, is repaired when asked', async () => {
     const s = session('picker', (s) => [s.ask(`Sort these ${'seeds '.repeat(20_000)}`), s.reply()], {
       entrypoint: 'sdk-ts',
     });

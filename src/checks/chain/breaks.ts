@@ -163,6 +163,10 @@ function mustBeRoot(node: Node, parent: Node, beginning: Node | undefined): bool
 /** A second root is left alone where it may be a start, unless the file shows that the conversation ran through it. */
 function isUnlinked(root: Node, { parent, isBound }: Link, scales: Scales): boolean {
   if (!parent) return false;
+  // The true beginning, out of its place: its children stand before it, and it is older than the line it would follow.
+  const isNamedEarlier = () =>
+    scales.session.nodes.slice(0, root.index).some(({ line }) => line.parent === root.line.uuid);
+  if (root.line.parent === null && byTime(parent, root) > 0 && isNamedEarlier()) return false;
   const isAfterNothing = !pathTo(parent, (other) => (other.line.isMessage ? undefined : other.parent))[0]?.line
     .isMessage;
   if (isAfterNothing)

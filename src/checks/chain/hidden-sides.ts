@@ -25,15 +25,15 @@ function findHidden(session: Session): Hidden[] {
   const [root] = path;
   if (!root || (root.line.parent && !root.line.isBoundary)) return [];
   // What lies before a boundary with no summary is the business of the compaction check, and a lost parent that of parent-chain.
-  const floor = root.line.isBoundary ? root.index : -1;
+  const summary = summaryOf(path);
+  const floor = root.line.isBoundary && (!summary || summary.isPruned) ? root.index : -1;
   const { sides } = accountOf(session);
   if (!sides.length) return [];
   const scales = new Scales(session, []);
   return sides.flatMap((side) => {
     const { top, fork, isRewound } = side;
     const [tip, head] = [latestTip(side.nodes), path[side.liveFrom]];
-    if (!tip || (top.index <= floor && !summaryOf(path)) || (top.line.parent && !top.parent && !top.line.isBoundary))
-      return [];
+    if (!tip || top.index <= floor || (top.line.parent && !top.parent && !top.line.isBoundary)) return [];
     return !isRewound ||
       (head && fork && side.nodes.some(({ line }) => line.usage) && scales.wasSentUpTo(head, tip, fork))
       ? { side, tip, head }

@@ -70,13 +70,16 @@ function endsEarly(session: Session): Node | undefined {
   return later?.find(({ line }) => !sent.has(line) && (line.isMessage || line.type === 'attachment'));
 }
 
-/** The earliest line above a misplaced one that stands before its own predecessor too. */
+/** The earliest line above or below a misplaced one that stands before its own predecessor too. */
 function firstAhead(session: Session, misplaced: Node): Node {
-  const isAhead = (node: Node) => (predecessorOf(session, node.line)?.index ?? -1) > node.index;
-  return pathTo(misplaced).reduce(
-    (first, node) => (node.index < first.index && isAhead(node) ? node : first),
+  const due = (node: Node) => predecessorOf(session, node.line)?.index ?? -1;
+  const above = pathTo(misplaced).reduce(
+    (first, node) => (node.index < first.index && due(node) > node.index ? node : first),
     misplaced,
   );
+  return session.nodes
+    .slice(0, above.index)
+    .reduceRight((first, node) => (due(node) >= first.index ? node : first), above);
 }
 
 export const lineOrder: Check = {

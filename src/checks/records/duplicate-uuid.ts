@@ -87,6 +87,8 @@ function* replayProblems(session: Session, links: readonly Line[], copies: Copie
   );
   const last = links.findLast((line) => session.isMain(line) && line.type !== 'progress');
 
+  const floor = links.findLast((line) => line.isBoundary && !replayed.has(line))?.number ?? 0;
+
   let released: Draft | undefined;
   const release = (draft: Draft) => {
     if (draft === released) return;
@@ -99,8 +101,10 @@ function* replayProblems(session: Session, links: readonly Line[], copies: Copie
       const before = detours.get(node.line);
       return before ? session.nodeOf(before) : node.parent;
     };
+    // A kept tail lies along the path, yet only one of the clients sends it from there.
+    const compacted = [...originalOf].flatMap(([copy, original]) => (original.number < floor ? [copy] : []));
     draft.release(
-      sentBesides(session, pathTo(end, parentOf)),
+      [...sentBesides(session, pathTo(end, parentOf)), ...compacted],
       'compacted or rewound, and sent only because they were written again',
     );
   };
@@ -113,7 +117,9 @@ function* replayProblems(session: Session, links: readonly Line[], copies: Copie
     const next = links[at];
     const end = next && detours.get(next);
     const isRelinked = run.some((line) => line.parent !== originalOf.get(line)?.parent);
-    const isHarmful = end || isRelinked || run.some((line) => line === last || line.isBoundary);
+    // A line counts as standing where its first copy does, which a compaction may drop.
+    const isDropped = first.number < floor && floor < (originalOf.get(first)?.number ?? 0);
+    const isHarmful = end || isRelinked || isDropped || run.some((line) => line === last || line.isBoundary);
     const what = run.length > 1 ? `${count(run.length, 'line')} from here are copies, from` : 'a copy of';
     const harm = end ? ', and the conversation went on from the last copy' : isRelinked ? ', with another parent' : '';
     yield (isHarmful ? error : warning)(
@@ -124,7 +130,7 @@ function* replayProblems(session: Session, links: readonly Line[], copies: Copie
         apply(draft) {
           for (const line of run) draft.replace(line, []);
           if (next && end) draft.set(next, { parentUuid: end.uuid });
-          if (end || run.includes(last as Line)) release(draft);
+          if (end || isDropped || run.includes(last as Line)) release(draft);
         },
       },
     );

@@ -115,7 +115,7 @@ export const recordShape: Check = {
   cause:
     'A converter, a gateway or a hand edit left a record with no `message` or uuid, null or string content in a reply, a null block, or an empty attachment. Missing `usage` and Edit results with no original text are notes.',
   repair:
-    'Wraps what is there in proper blocks, and removes a record that holds nothing. `--only record-shape` also mends what the notes name.',
+    'Wraps what is there in proper blocks, and removes a record that holds nothing. `--only record-shape` also repairs what the notes name.',
   clients:
     '2.1.114 crashes or fails to resume, even where the record is on an abandoned branch. 2.1.358 goes on without it.',
   errors:

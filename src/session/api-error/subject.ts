@@ -7,6 +7,7 @@ const both = (a: RegExp, b: RegExp) => new RegExp(`^(?=.*(?:${a.source}))(?=.*(?
 const BUSY = anyOf(
   /rate.?limit|too many requests|throttl|per (min|hour|day)|\b[TR]P[MD]\b|quota|overloaded|timed out|please wait/,
   /usage limit|hit your limit|(daily|weekly|monthly) (\w+ )?limit|credit|billing|balance|api.?key|authenticat|\/login/,
+  /(service|server|backend|upstream) (is )?(\w+ )?(unavailable|down)|temporarily|bad gateway/,
   /限流|频率|并发|余额|额度|配额/,
 );
 const NOT_THE_REQUEST = new Set([401, 402, 403, 408, 429, 529]);
@@ -76,7 +77,12 @@ const SUBJECTS = [
       ),
     ),
   ],
-  ['gateway', outsideMessages(/\b(tools|system)(\.\w|\[\d)|context_management|tool field|input_schema/)],
+  [
+    'gateway',
+    outsideMessages(
+      /\b(tools|system)(\.\w|\[\d)|context_management|tool field|input_schema|schema for (function|tool)|(function|tool)[ _](schema|declarations?|definition)/,
+    ),
+  ],
   ['thinking-first', /Expected .?thinking.? or .?redacted_thinking|must start with a thinking block/i],
   [
     'thinking-wanted',
@@ -137,7 +143,9 @@ export type Subject = (typeof SUBJECTS)[number][0] | 'service' | 'unstated';
 
 /** Vendors and gateways word and wrap errors freely, so this goes by what is spoken of. */
 export function subjectOf({ text, status }: Wording): Subject | undefined {
-  const said = SUBJECTS.find(([, pattern]) => pattern.test(text))?.[0];
+  // A tool may be called anything, such as `mcp__files__read_image`.
+  const words = text.replace(/\bmcp__[\w-]+/g, 'mcp');
+  const said = SUBJECTS.find(([, pattern]) => pattern.test(words))?.[0];
   if (said === 'policy') return said;
   if (BUSY.test(text) || NOT_THE_REQUEST.has(status ?? 0)) return 'service';
   // A gateway may pass a refusal on under a status of its own.

@@ -55,18 +55,6 @@ export const FAULTS = {
       const call = s.call();
       return [s.ask(), s.reply([call]), s.answer(call), s.answer(call), s.reply()];
     },
-    'off-the-chain': (s) => {
-      const [first] = s.parallelTurn(() => ({ content: 'Read.' })).results;
-      const hook = {
-        ...first,
-        type: 'attachment',
-        attachment: { type: 'hook_success', content: '' },
-        message: undefined,
-        uuid: s.newId(),
-      };
-      s.lines.splice(s.lines.indexOf(first), 0, hook);
-      first.parentUuid = hook.uuid;
-    },
     // Text has to follow the results of its turn, so only the orphan is tagged.
     'parallel-call-lost': (s) => s.lines.splice(s.lines.indexOf(s.parallelTurn(onlyFirstTagged()).lines[0]), 1),
     'parallel-orphan': (s) =>

@@ -141,6 +141,10 @@ export const FAULTS = {
   },
   'line-order': {
     'summary-before-boundary': editing(keptTurn, ({ boundary, summary }, s) => swap(s, boundary, summary)),
+    'boundary-two-places-late': (s) => {
+      const { boundary } = keptTurn(s);
+      swap(s, boundary, s.turn()[0]);
+    },
   },
   'parent-chain': {
     'cut-after-a-rewind': (s) => {
@@ -193,6 +197,18 @@ export const FAULTS = {
     },
   },
   'hidden-branch': {
+    'result-under-a-hook': (s) => {
+      const [first] = s.parallelTurn(() => ({ content: 'Read.' })).results;
+      const hook = {
+        ...first,
+        type: 'attachment',
+        attachment: { type: 'hook_success', content: '' },
+        message: undefined,
+        uuid: s.newId(),
+      };
+      s.lines.splice(s.lines.indexOf(first), 0, hook);
+      first.parentUuid = hook.uuid;
+    },
     'stale-leaf': (s) => {
       const stale = s.tip;
       s.turn();
@@ -273,6 +289,14 @@ export const ENDINGS = {
       swap(s, ...s.turn());
     },
   },
+  'stranded-reply': {
+    'notice-on-compacted-history': (s) => {
+      const parentUuid = s.tip;
+      s.compact();
+      s.turn();
+      s.link({ parentUuid, type: 'system', subtype: 'turn_duration' });
+    },
+  },
   'hidden-branch': {
     'late-result': (s) => {
       const [prompt, call] = [s.ask(), s.call()];
@@ -293,12 +317,6 @@ export const ENDINGS = {
       const parentUuid = s.tip;
       s.turn();
       s.link({ parentUuid, type: 'system', subtype: 'away_summary', content: 'Back now.' });
-    },
-    'notice-on-compacted-history': (s) => {
-      const parentUuid = s.tip;
-      s.compact();
-      s.turn();
-      s.link({ parentUuid, type: 'system', subtype: 'turn_duration' });
     },
     'second-session-compacted': (s) => {
       const first = s.expected;

@@ -55,6 +55,7 @@ function isWellShaped(json: string): boolean {
   const isBlock = (block: unknown) => isObject(block) && typeof block.type === 'string';
   const hasContent =
     typeof message?.content === 'string' || (Array.isArray(message?.content) && message.content.every(isBlock));
+  if (record.type === 'user' && message?.usage) return false;
   const isMessage = record.type === 'user' || record.type === 'assistant';
   const isPlain = (value: unknown) => typeof value === 'string' && !/[{}[\],]/.test(value);
   return (
