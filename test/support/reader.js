@@ -45,9 +45,9 @@ export function sentRecords(bytes) {
   // A line can stand before its parent.
   const childOf = (record) =>
     [...links.values()].findLast((other) => parents.get(other) === record && other.timestamp > record.timestamp);
-  while (last && childOf(last)) last = childOf(last);
   if (last === anchor && parents.get(head) === anchor) last = tail;
-  const isDropped = segment && above(pointed)[0] !== boundary;
+  while (last && childOf(last)) last = childOf(last);
+  const isDropped = boundary && above(pointed)[0] !== boundary;
   const path = above(pointed && !isDropped && !above(last).includes(pointed) ? pointed : last);
 
   // Parallel calls fork the tree, and the lines beside the path follow their reply.

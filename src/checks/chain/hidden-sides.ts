@@ -26,7 +26,7 @@ function findHidden(session: Session): Hidden[] {
   if (!root || (root.line.parent && !root.line.isBoundary)) return [];
   // What lies before a boundary with no summary is the business of the compaction check, and a lost parent that of parent-chain.
   const summary = summaryOf(path);
-  const floor = root.line.isBoundary && (!summary || summary.isPruned) ? root.index : -1;
+  const floor = (summary ? summary.isPruned : root.line.isBoundary) ? root.index : -1;
   const { sides } = accountOf(session);
   if (!sides.length) return [];
   const scales = new Scales(session, []);

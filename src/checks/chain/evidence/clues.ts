@@ -58,10 +58,13 @@ const isSameReply = (a: Node | undefined, b: Node | undefined) =>
 
 const isOpenCall = ({ message }: Candidate) => message?.line.blocks.some(isCall);
 
+/** A prompt's attachments are stamped just before it. */
+const ATTACHMENT_LEAD_MS = 500;
+
 /** One wrong time is no proof, so the line below the orphan, or else the order of the file, has to agree. */
 function isStampedAfter(candidate: Node, orphan: Node): boolean {
   const [child] = orphan.children;
-  const { time } = candidate.line;
+  const time = candidate.line.time - (orphan.line.type === 'attachment' ? ATTACHMENT_LEAD_MS : 0);
   return time > orphan.line.time && (child ? time > child.line.time : candidate.index > orphan.index);
 }
 

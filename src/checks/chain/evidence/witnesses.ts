@@ -5,6 +5,7 @@ import type { Session } from '../../../session/resume/session.ts';
 import { byTime, isProgress, isTip, type Node } from '../../../session/resume/tree.ts';
 
 const NEIGHBOURS = 6;
+const COMPACT_LINES = 6;
 const LONGEST_TURN = 500;
 
 function grouped<K>(nodes: readonly Node[], keysOf: (line: Line) => readonly (K | undefined)[]): Map<K, Node[]> {
@@ -92,7 +93,11 @@ export class Witnesses {
   }
 
   boundaryBefore(node: Node): Node | undefined {
-    return this.#boundaries[rank(this.#boundaries, node, byTime) - 1];
+    const at = rank(this.#boundaries, node, byTime);
+    const next = this.#boundaries[at];
+    // The lines of a `/compact` are stamped when it is typed, and written right behind its summary.
+    const isCommand = next && node.index > next.index && node.index <= next.index + COMPACT_LINES;
+    return isCommand && !node.line.isReply ? next : this.#boundaries[at - 1];
   }
 
   pointedBefore({ line }: Node): Node | undefined {
