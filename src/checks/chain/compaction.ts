@@ -73,7 +73,10 @@ const voiding = (session: Session, boundary: Node, message: string): Problem =>
 
 function summaryBelow(boundary: Node): Node | undefined {
   const below = subtree(boundary);
-  return below.find(({ line }) => line.isSummary) ?? summaryOf(pathTo(latestTip(below)));
+  // A summary further down may be that of a later boundary, which has been voided.
+  const isOwn = ({ line, parent }: Node) =>
+    line.isSummary && !(parent !== boundary && parent?.line.peek().compactMetadata);
+  return below.find(isOwn) ?? summaryOf(pathTo(latestTip(below)));
 }
 
 /** A client that crashes while it compacts tries again, so the last boundaries can all lack their summaries. */
