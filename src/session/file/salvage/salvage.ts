@@ -114,8 +114,16 @@ function linesOf(text: string): string[] {
 export function salvage(stretches: readonly Buffer[]): Piece[][] {
   const byStretch = stretches.map((bytes) => slotsOf(asUtf8(bytes.toString('latin1'))));
   const fragments = byStretch.flat().filter((slot) => !slot.pieces);
+  // A start that was written again in full has no rest further on.
+  const writtenAgain = new Set(
+    byStretch.flatMap((slots) =>
+      slots.filter(
+        ({ text }, at) => at === slots.length - 2 && slots[at + 1]?.pieces && slots[at + 1]?.text.startsWith(text),
+      ),
+    ),
+  );
   for (const [at, slot] of fragments.entries()) {
-    if (slot.pieces || !startsRecord(slot.text)) continue;
+    if (slot.pieces || !startsRecord(slot.text) || writtenAgain.has(slot)) continue;
     rejoin(
       slot,
       fragments.slice(at + 1, at + 1 + REACH).filter(({ pieces }) => !pieces),
