@@ -11,9 +11,7 @@ import { outlineOf } from '../engine/outline.ts';
 import { examine, revise } from '../engine/revise.ts';
 import { contextOf } from '../session/context/breakdown.ts';
 import { tokensOf } from '../session/context/size.ts';
-import { historyIn } from '../session/file/history.ts';
 import { reachBack } from '../session/file/load.ts';
-import { trimMarkOf } from '../session/record/trim-mark.ts';
 import type { Session } from '../session/resume/session.ts';
 import { shortId } from '../session/text/words.ts';
 import type { Outline } from '../session/transcript/transcript.ts';
@@ -39,13 +37,10 @@ function shelfFor(file: string, { leaf }: Session): Shelf {
   return new Shelf(path.join(folder, name), { readStored });
 }
 
-/** All that was said before a trim, from the start of the file, and none of what a trim wrote. */
-function* historyOf(trimmed: Session): Generator<Outline> {
-  if (trimmed.skipped) yield* historyIn(trimmed.skipped);
-  const isOriginal = (item: Outline[number]) =>
-    'kind' in item || !(item.copyOf || (item.isSummary && trimMarkOf(item.peek())));
-  const outline = outlineOf({ session: trimmed, found: [] }).filter(isOriginal);
-  yield outline.slice(
+/** All that was said before the trim, whose boundary is the last. */
+function historyOf(trimmed: Session): Outline {
+  const outline = outlineOf({ session: trimmed, found: [] });
+  return outline.slice(
     0,
     outline.findLastIndex((item) => 'kind' in item && item.kind === 'compaction'),
   );
@@ -55,7 +50,7 @@ function* sideFilesOf(trimmed: Session, shelf: Shelf, title: string): Generator<
   const folder = path.dirname(shelf.transcriptPath);
   // An earlier trim's file may hold output that the client has deleted since.
   for (const file of shelf.filesFor(trimmed.sent)) if (!fs.existsSync(path.join(folder, file.name))) yield file;
-  yield* transcriptFiles(path.basename(shelf.transcriptPath), title, historyOf(trimmed));
+  yield* transcriptFiles(path.basename(shelf.transcriptPath), title, historyOf(trimmed), trimmed.skipped);
 }
 
 /** The trim of a session that is `examined` already, and will lie at `file`. Nothing is written. */
@@ -71,9 +66,14 @@ export async function trimming({ session, subject }: Loaded, examined: Session, 
 export async function trim(file: string, options: TrimOptions = {}): Promise<TrimResult> {
   const budget = parseBudget(options.maxTokens);
   return withSession(file, false, options, async (loaded) => {
-    const { session, found } = await examine(loaded.session, checkSteps({}));
+    const steps = checkSteps({});
+    const { session } = await examine(
+      loaded.session,
+      steps.filter((step) => step.isStructural),
+    );
     const [maxTokens, before] = [tokensFor(budget, session), contextOf(loaded.session)];
     if (tokensOf(session, session.sent) <= maxTokens) {
+      const { found } = await examine(loaded.session, steps);
       const untouched = { session: loaded.session, repaired: [], remaining: found };
       const result = await deliver('trim', options, (delivery) => delivery.revision(loaded, untouched));
       return { ...result, maxTokens, context: { before, after: before }, couldFree: dialogueBudget(session) };

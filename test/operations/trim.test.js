@@ -1,17 +1,21 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
   cdce,
   cdceJson,
   configDir,
   filesUnder,
+  folder,
   install,
   read,
   recordsOf,
   sentTags,
   session,
 } from '../support/harness.js';
-import { overlongSession } from '../support/long-session.js';
-import { tagsIn } from '../support/session-builder.js';
+import { listing, overlongSession, work } from '../support/long-session.js';
+import { media, png, tagsIn, text } from '../support/session-builder.js';
+import { shelved, stubPaths } from '../support/trimming.js';
 
 describe('trim', () => {
   test('rescues a session that ends on "Prompt is too long" by appending, and can be undone', () => {
@@ -50,6 +54,67 @@ describe('trim', () => {
       changes: [{ check: 'trim' }],
     });
     expect([sentTags(read(file))[0], sentTags(read(file)).at(-1)]).toEqual(['say-900', 'say-060']);
+  });
+
+  test.each([
+    ['20000', 20_000],
+    ['20,000', 20_000],
+    ['2e4', 20_000],
+    ['20k', 20_000],
+    ['0.5M', 500_000],
+    ['0.01%', 1000],
+    ...['0%', '120%', '999', '-5k', '20kb', ''].map((given) => [given, undefined]),
+  ])('--max-tokens %s is %s', (given, tokens) => {
+    const file = install(session('short', (s) => s.turn()));
+    expect(cdceJson(['trim', file, `--max-tokens=${given}`]).files?.[0].maxTokens).toBe(tokens);
+  });
+
+  test('a session that fits is told what a smaller budget would free, and the command does it', () => {
+    const s = session('fits', (s) => work(s, 20));
+    const file = install(s);
+    const [, frees, command] = /could free about ([\d,]+) tokens.*: {2}cdce (.*)/.exec(cdce(['trim', file]).stdout);
+    expect(read(file)).toBe(String(s.bytes));
+    const [{ before, after }] = cdceJson(command.split(' ')).files;
+    expect((before.tokens - after.tokens) / frees.replace(',', '')).toBeCloseTo(1, 1);
+    expect(sentTags(read(file))).toEqual(s.expected);
+  });
+
+  test('it prints the context before and after, and --redact leaves out what the items are about', () => {
+    const file = install(session('printed', (s) => work(s, 20)));
+    const args = ['trim', file, '--max-tokens', '25%', '--dry-run'];
+    expect(cdce(args).stdout).toMatch(/before +after\n[\s\S]*tool output +[\d,]+ +█+ +[\d,]+ +█+/);
+    expect([args, [...args, '--redact']].map((each) => /bed-\d/.test(JSON.stringify(cdceJson(each))))).toEqual([
+      true,
+      false,
+    ]);
+  });
+
+  test('what the stubs point to follows a move, and goes with an undo', () => {
+    const file = install(session('moved', (s) => work(s, 20)));
+    cdce(['trim', file, '--max-tokens', '25%']);
+    const [{ to }] = Object.values(cdceJson(['move', file, '--cwd', folder('elsewhere')])).find(Array.isArray);
+    expect(new Set(stubPaths(read(to)).map(path.dirname))).toEqual(new Set([path.join(to.slice(0, -6), 'trimmed')]));
+    expect(shelved(read(to))).toContain(listing('bed-0'));
+    for (const each of [to, file]) cdce(['undo', each]);
+    expect(fs.readdirSync(path.dirname(file))).toEqual([path.basename(file)]);
+  });
+
+  test.each([0, 6e6])('the transcript starts before earlier compactions, with %i bytes more', (padding) => {
+    const s = session('compacted', (s) => {
+      s.ask([text(s.tag()), media(png(9, 9))]);
+      const call = s.call();
+      s.reply([call]);
+      s.answer(call, {}, { toolUseResult: { stdout: 'x'.repeat(padding) } });
+      for (let round = 0; round < 2; round++) [s.compact(), work(s, 5)];
+    });
+    const [{ transcript }] = cdceJson(['trim', install(s), '--max-tokens', '50%']).files;
+    expect(
+      read(transcript)
+        .replace(/^# .*/, '')
+        .match(/say-\d+/g),
+    ).toEqual(tagsIn(s.lines));
+    const image = /!\[image\]\((.*)\)/.exec(read(transcript))[1];
+    expect(fs.readFileSync(path.join(path.dirname(transcript), image))).toEqual(png(9, 9));
   });
 
   test('a dry run, or a budget that is no number, writes nothing', () => {

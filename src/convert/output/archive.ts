@@ -61,7 +61,7 @@ export function* archiveFiles(
     if (earlier) yield file(`conversation.${crc32(earlier).toString(16)}.bak`, earlier);
     yield file('conversation.json', original);
   }
-  yield* transcriptFiles('transcript.md', title, [history]);
+  yield* transcriptFiles('transcript.md', title, history);
   for (const { uuid, name, bytes } of uploads) {
     if (!bytes) continue;
     const { type } = inspectMedia(bytes);

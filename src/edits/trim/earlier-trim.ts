@@ -6,6 +6,7 @@ import { contentOf, setContent } from '../../session/record/record.ts';
 import { eachReference } from '../../session/record/references.ts';
 import { trimMarkOf } from '../../session/record/trim-mark.ts';
 import type { Session } from '../../session/resume/session.ts';
+import { isShortened } from './shortened.ts';
 
 /** The boundary that the conversation starts at, if a trim wrote it. */
 export function trimBoundaryOf({ path }: Session): Line | undefined {
@@ -44,7 +45,7 @@ function takeOut(draft: Draft, origins: ReadonlyMap<Line, string | null>): void 
 
 /** A repair or an edit made to a whole copy, such as taking out an image, holds for its original too. */
 function asLastSent(original: Line, copy: Line | undefined): Line {
-  if (!copy || copy.length === original.length || trimMarkOf(copy.peek())?.shortened) return original;
+  if (!copy || copy.length === original.length || isShortened(copy)) return original;
   const record = original.read();
   setContent(record, contentOf(copy.peek()));
   return Line.of(record, original.number);

@@ -4,6 +4,7 @@ import { Block } from '../../session/record/block.ts';
 import type { Line } from '../../session/record/line.ts';
 import { type Call, costOf, groupCalls, isSaid, type Piece, piecesOf } from './pieces.ts';
 import type { Shelf } from './shelf.ts';
+import { isShortened } from './shortened.ts';
 import { Stubs } from './stubs.ts';
 import { supersededIn } from './superseded.ts';
 
@@ -18,6 +19,12 @@ type Move = [pieces: readonly Piece[], standIn: JsonObject | null | undefined];
 
 const piecesIn = (calls: readonly Call[]) =>
   calls.flatMap(({ request, results }) => [request, ...results]).sort((a, b) => a.place - b.place);
+
+const callsByTurn = (span: readonly Piece[]) =>
+  groupCalls(span, (piece, [first]) => piece.turn !== first?.request.turn);
+
+const isLarge = ({ standIn, tokens, line }: Piece) =>
+  standIn === undefined && tokens >= WORTH_A_STUB && !isShortened(line);
 
 const isReminder = ({ line, block }: Piece) => !block && line.type === 'attachment' && line.subtype !== 'file';
 
@@ -88,7 +95,6 @@ export class Ladder {
 
   *#rungs(span: readonly Piece[]): Generator<Move> {
     const stubs = this.#stubs;
-    const isLarge = (piece: Piece) => piece.standIn === undefined && piece.tokens >= WORTH_A_STUB;
     const weight = (piece: Piece) => piece.tokens * (this.pieces.length - piece.place);
     const oldestAndLargest = (test: (piece: Piece) => boolean) =>
       span.filter(test).sort((a, b) => weight(b) - weight(a));
@@ -115,14 +121,12 @@ export class Ladder {
   }
 
   *#foldTurns(span: readonly Piece[]): Generator<Move> {
-    for (const calls of groupCalls(span, (piece, [first]) => piece.turn !== first?.request.turn))
-      yield [piecesIn(calls), this.#stubs.tallyOf(calls)];
+    for (const calls of callsByTurn(span)) yield [piecesIn(calls), this.#stubs.tallyOf(calls)];
   }
 
   /** Even the lines about calls give way to the dialogue. The transcript has them all. */
   *#lastRung(): Generator<Move> {
-    for (const calls of groupCalls(this.pieces, (piece, [first]) => piece.turn !== first?.request.turn))
-      yield [piecesIn(calls), null];
+    for (const calls of callsByTurn(this.pieces)) yield [piecesIn(calls), null];
     for (const piece of this.pieces) if (piece.kind === 'notes') yield [[piece], null];
   }
 }

@@ -3,8 +3,10 @@ import { isThinking } from '../../session/record/api-blocks.ts';
 import { setAttachedBlock } from '../../session/record/attached-file.ts';
 import { Line } from '../../session/record/line.ts';
 import { contentOf, setContent } from '../../session/record/record.ts';
-import { TRIM_KEY } from '../../session/record/trim-mark.ts';
+import { TRIM_KEY, trimMarkOf } from '../../session/record/trim-mark.ts';
 import type { Piece } from './pieces.ts';
+
+export const isShortened = (line: Line) => Boolean(line.copyOf && trimMarkOf(line.peek())?.shortened);
 
 /** The line with other content, marked as shortened. What the client stored to draw the old content goes. */
 export function rewritten(line: Line, change: (record: JsonObject) => void): Line {

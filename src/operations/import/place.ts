@@ -1,7 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import type { Outcome } from '../../api.ts';
 import { type Built, fitToLimits, type Prepared } from '../../convert/output/build.ts';
 import { EarlierImport } from '../../convert/output/earlier-import.ts';
@@ -61,7 +59,7 @@ export async function buildFor(
 function* sideFilesOf({ slot, shelf, history, session, isTrimmed }: Placed) {
   if (!isTrimmed) return;
   yield* shelf.filesFor(session.sent);
-  yield* transcriptFiles(path.basename(slot.transcript), slot.title, [history.lines]);
+  yield* transcriptFiles(path.basename(slot.transcript), slot.title, history.lines);
 }
 
 function write(placed: Placed, to: Destination, replaces?: OpenFile) {
@@ -85,7 +83,10 @@ function startsWith(file: OpenFile, chunks: Iterable<Buffer>): boolean {
 async function renewSideFiles(placed: Placed, to: Destination): Promise<boolean> {
   const stale: NamedFile[] = [];
   for (const { name, chunks } of sideFilesOf(placed)) {
-    const [place, bytes] = [pathInside(companionDir(placed.slot.path), name), await buffer(Readable.from(chunks))];
+    // The chunks share one buffer, so each is copied as it comes.
+    const copies: Buffer[] = [];
+    for await (const chunk of chunks) copies.push(Buffer.from(chunk));
+    const [place, bytes] = [pathInside(companionDir(placed.slot.path), name), Buffer.concat(copies)];
     if (!ifExists(() => fs.readFileSync(place))?.equals(bytes)) stale.push({ name, chunks: [bytes] });
   }
   await deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, (delivery) =>

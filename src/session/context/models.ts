@@ -7,7 +7,7 @@ const LARGE_WINDOW = 1_000_000;
 /** The client summarises at about four fifths of the window, and one turn can add a tenth. */
 export const NEAR_SHARE = 0.7;
 /** The tokenizer that came with 4.7 makes this many tokens of what was one. */
-const NEW_DENSITY = 1.35;
+const NEW_DENSITY = 1.32;
 
 /** 4.5 for `claude-sonnet-4-5-20250929`; undefined for another vendor's model, or an alias. */
 function generationOf(model = ''): number | undefined {

@@ -129,9 +129,6 @@ export class Block implements Weight {
 export const mediaIn = (blocks: readonly Block[]): Block[] =>
   blocks.flatMap((block) => [block, ...block.items]).filter(isMedia);
 
-export const hasMedia = ({ blocks }: Line) =>
-  blocks.some((block) => block.media || block.items.some((item) => item.media));
-
 export function addWeight(total: Weight, part: Weight): void {
   total.tokens += part.tokens;
   total.length += part.length;

@@ -25,9 +25,10 @@ function foldedText(part: Foldable): string {
 }
 
 function unfoldedTexts(part: Foldable): string[] {
-  if (part.kind === 'note') return [`[${preview(part.label)}]\n${fenced(part.text)}`];
-  if (part.kind === 'result') return [resultText(part.text, part.isError)];
-  return [callText(part.name, part.input), ...(part.result ? unfoldedTexts(part.result) : [])];
+  if (part.kind === 'note') return [inertMarkdown(`[${preview(part.label)}]\n${fenced(part.text)}`)];
+  // All of it lies inside one fence.
+  if (part.kind === 'result') return [resultText(withoutControls(part.text), part.isError)];
+  return [inertMarkdown(callText(part.name, part.input)), ...(part.result ? unfoldedTexts(part.result) : [])];
 }
 
 function partTexts(part: Part, options: MarkdownOptions): string[] {
@@ -35,7 +36,7 @@ function partTexts(part: Part, options: MarkdownOptions): string[] {
   if (part.kind === 'text') return [inertMarkdown(part.text)];
   if (part.kind === 'thinking') return [];
   if (!options.tools) return [foldedText(part)];
-  return [...unfoldedTexts(part).map(inertMarkdown), ...mediaOf(part).map((media) => mediaText(media, options))];
+  return [...unfoldedTexts(part), ...mediaOf(part).map((media) => mediaText(media, options))];
 }
 
 /** Only cdce's own lines are headings, so nothing that was said can pass for one. */

@@ -102,7 +102,11 @@ function* entriesOf(outline: Outline): Generator<Entry> {
 }
 
 /** The client's notes and stray results are sent in the user's role, but start no turn of the user's. */
-function roleOf(line: Line, parts: readonly Part[], speaker: Role | undefined): Role {
+export function roleOf(
+  line: Pick<Line, 'type' | 'isSummary'>,
+  parts: readonly Part[],
+  speaker: Role | undefined,
+): Role {
   if (line.isSummary) return 'summary';
   if (line.type === 'assistant') return 'assistant';
   const isSaid = parts.some(({ kind }) => kind === 'text' || kind === 'media');
