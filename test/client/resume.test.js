@@ -16,7 +16,7 @@ import {
   session,
   write,
 } from '../support/harness.js';
-import { overlongSession } from '../support/long-session.js';
+import { overlongSession, work } from '../support/long-session.js';
 import { wordySession } from '../support/projects.js';
 import { tagsIn, uuid } from '../support/session-builder.js';
 import { VERSIONS } from './install-clients.js';
@@ -110,6 +110,17 @@ describe.each(VERSIONS)('client %s', (version) => {
     const sent = JSON.stringify(await request(sessionId));
     expect(sent.length / 3).toBeLessThan(150_000);
     expect(sent).toMatch(new RegExp(`say-0 .*say-${count - 3} .*say-${count - 1} `));
+  });
+
+  test('sends all the dialogue of a session trimmed to 25%, in a third of the bytes', async () => {
+    const s = session('worked', (s) => work(s, 40));
+    const file = install(s, project());
+    const whole = JSON.stringify(await request(s.id));
+    write(file, s.bytes);
+    cdce(['trim', file, '--max-tokens', '25%']);
+    const sent = JSON.stringify(await request(s.id));
+    expect(sent.match(/say-\d+/g)).toEqual(s.expected);
+    expect(sent.length).toBeLessThan(whole.length / 3);
   });
 
   test('resumes a trimmed session with its last turns whole', async () => {
