@@ -1,34 +1,39 @@
-import { lineEnd } from '../file/scan.ts';
-import { CHUNK_BYTES, type Range, readRange } from '../file/source.ts';
-import { parseRecord } from '../json.ts';
+import { lineChunks } from '../file/scan.ts';
+import type { Range } from '../file/source.ts';
+import { type JsonObject, parseRecord } from '../json.ts';
 import { Line } from '../record/line.ts';
 import { TRIM_KEY, trimMarkOf } from '../record/trim-mark.ts';
 import { mediaOf, partsOf } from './parts.ts';
 import { type Message, type Role, roleOf } from './transcript.ts';
 
 const NEWLINE = 0x0a;
-const DISPLAY_KEY = Buffer.from(',"toolUseResult":');
-const MARK_KEY = Buffer.from(`"${TRIM_KEY}"`);
+const DISPLAY_KEY = ',"toolUseResult":';
+/** A search is fastest for what starts with a rare byte. */
+const RARE_AT = DISPLAY_KEY.indexOf('U');
+const DISPLAY_END = Buffer.from(DISPLAY_KEY.slice(RARE_AT));
+/** A trim's mark is the last key of its line. */
+const MARK_BYTES = 120;
 
 /** The record without the client's own copy of a tool's output, which is a third of a file and need not be decoded. */
 function recordOf(bytes: Buffer) {
-  const cut = bytes.indexOf(DISPLAY_KEY);
-  // Where the key is nested, or comes early, the start is no whole record.
-  const start =
-    cut > 0 && !bytes.includes(MARK_KEY, cut) ? parseRecord(`${bytes.toString('utf8', 0, cut)}}`) : undefined;
-  return start?.message && start.uuid ? start : parseRecord(bytes.toString());
+  const cut = bytes.indexOf(DISPLAY_END) - RARE_AT;
+  // Where the key is another, is nested or comes early, the start is no whole record.
+  const isCut = cut > 0 && !bytes.includes(TRIM_KEY, -MARK_BYTES);
+  const start = isCut ? parseRecord(`${bytes.toString('utf8', 0, cut)}}`) : undefined;
+  return start?.message ? start : parseRecord(bytes.toString());
 }
 
-function* linesIn({ source, start, end }: Range): Generator<{ bytes: Buffer; start: number }> {
-  for (let position = start; position < end; ) {
-    const stop = Math.min(end, lineEnd({ source, start: Math.min(position + CHUNK_BYTES, end - 1), end }) + 1);
-    const chunk = readRange({ source, start: position, end: stop });
+function* recordsIn(range: Range): Generator<[JsonObject, Range]> {
+  for (const [chunk, position] of lineChunks(range)) {
+    // All at once, since the chunk does not outlast a pause.
+    const records: [JsonObject, Range][] = [];
     for (let from = 0, to = 0; from < chunk.length; from = to + 1) {
       to = chunk.indexOf(NEWLINE, from);
       if (to < 0) to = chunk.length;
-      yield { bytes: chunk.subarray(from, to), start: position + from };
+      const record = recordOf(chunk.subarray(from, to));
+      if (record) records.push([record, { source: range.source, start: position + from, end: position + to }]);
     }
-    position = stop;
+    yield* records;
   }
 }
 
@@ -38,13 +43,11 @@ function* linesIn({ source, start, end }: Range): Generator<{ bytes: Buffer; sta
  */
 export function* historyIn(range: Range, onMedia: (line: Line) => void): Generator<Message> {
   let speaker: Role | undefined;
-  for (const { bytes, start } of linesIn(range)) {
-    const record = recordOf(bytes);
-    if (!record || record.isSidechain === true || trimMarkOf(record)) continue;
+  for (const [record, body] of recordsIn(range)) {
+    if (record.isSidechain === true || trimMarkOf(record)) continue;
     const parts = partsOf(record);
     if (!parts.length) continue;
-    if (parts.some((part) => mediaOf(part).length))
-      onMedia(new Line({ source: range.source, start, end: start + bytes.length }, 0));
+    if (parts.some((part) => mediaOf(part).length)) onMedia(new Line(body, 0));
     const role = roleOf({ type: String(record.type), isSummary: record.isCompactSummary === true }, parts, speaker);
     yield { kind: 'message', role, line: 0, time: Number.NaN, opens: role !== speaker, parts };
     speaker = role;
