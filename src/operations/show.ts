@@ -1,7 +1,7 @@
 import { structuralSteps } from '../checks/plan.ts';
 import { outlineOf } from '../engine/outline.ts';
 import { examine } from '../engine/revise.ts';
-import { size } from '../session/text/words.ts';
+import { preview, size } from '../session/text/words.ts';
 import { type Transcript, transcriptOf } from '../session/transcript/transcript.ts';
 import { type Input, type InputOptions, withSession } from './input.ts';
 
@@ -14,5 +14,5 @@ export const withTranscript = <T>(
   withSession(input, true, options, async ({ session, subject, filing }) => {
     const { title = '(no title)', id, project, bytes } = subject;
     const details = [id, project, size(bytes)].flatMap((detail) => detail || []);
-    return use(transcriptOf(title, outlineOf(await examine(session, structuralSteps(filing))), details));
+    return use(transcriptOf(preview(title, 100), outlineOf(await examine(session, structuralSteps(filing))), details));
   });

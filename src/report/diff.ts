@@ -3,18 +3,18 @@ import { diffWordsWithSpace } from 'diff';
 import type { Difference, FieldChange } from '../api.ts';
 import { count } from '../session/text/words.ts';
 import { groupBy } from '../store/find.ts';
-import { cell } from './columns.ts';
-import { inert } from './inert.ts';
+import { cell, widest } from './columns.ts';
 import { passage } from './transcript/text.ts';
 
 const SECTIONS: Record<Difference['kind'], [sign: string, paint: ChalkInstance, one: string, many: string]> = {
   back: ['+', chalk.green, 'message comes back', 'messages come back'],
   gone: ['-', chalk.red, 'message is no longer sent', 'messages are no longer sent'],
+  removed: ['-', chalk.red, 'line is removed', 'lines are removed'],
   changed: ['~', chalk.yellow, 'line changes', 'lines change'],
   added: ['+', chalk.green, 'line is added', 'lines are added'],
-  removed: ['-', chalk.red, 'line is removed', 'lines are removed'],
 };
 const ROLES: Record<string, string> = { user: 'you', assistant: 'Claude', compact_boundary: 'compaction' };
+const nameOf = (role: string) => (Object.hasOwn(ROLES, role) && ROLES[role]) || role;
 const INDENT = '      ';
 const MOST_WORD_EDITS = 40;
 
@@ -36,6 +36,10 @@ function sideRows({ before, after }: FieldChange, side: 'removed' | 'added', wid
 /** A change as a person thinks of it. No row is wider than `width`. */
 export function diffRows(diff: readonly Difference[], width = process.stdout.columns ?? 160): string[] {
   const digits = String(diff.reduce((most, { line }) => Math.max(most, line), 0)).length;
+  const names = widest(
+    diff.map(({ role }) => nameOf(role)),
+    12,
+  );
   return Object.entries(SECTIONS).flatMap(([kind, [sign, paint, one, many]]) =>
     [
       ...groupBy(
@@ -48,7 +52,7 @@ export function diffRows(diff: readonly Difference[], width = process.stdout.col
         .split('\n')
         .map((row) => chalk.bold(row)),
       ...group.flatMap(({ line, role, text, fields = [] }) => {
-        const head = `  ${sign} line ${String(line).padEnd(digits)}  ${inert(Object.hasOwn(ROLES, role) ? String(ROLES[role]) : role).padEnd(6)}  `;
+        const head = `  ${sign} line ${String(line).padEnd(digits)}  ${cell(nameOf(role), names)}  `;
         return [
           paint(cell(head + text, width).trimEnd()),
           ...fields.flatMap((field) => [

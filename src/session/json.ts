@@ -27,3 +27,7 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), mapStrings(item, change)])) as T;
 }
+
+/** Every value at any depth, as text, without the keys. */
+export const valuesIn = (value: unknown): string[] =>
+  isObject(value) || Array.isArray(value) ? Object.values(value).flatMap(valuesIn) : [String(value ?? '')];

@@ -1,4 +1,4 @@
-import type { Difference } from '../../api.ts';
+import type { Difference, FieldChange } from '../../api.ts';
 import type { Revision } from '../../engine/revise.ts';
 import { Flaw, type Line } from '../../session/record/line.ts';
 import { contentOf } from '../../session/record/record.ts';
@@ -44,6 +44,20 @@ function copiesAmong(leaving: readonly Line[], arriving: readonly Line[]): Map<L
   );
 }
 
+/** An id means little to a person, so each is given the line that it names. */
+function withLines(field: FieldChange, before: Session, after: Session): FieldChange {
+  const named = (id: string, session: Session) => {
+    const line = session.byUuid.get(id)?.line;
+    return line ? `${id} (line ${session.numberOf(line)})` : id;
+  };
+  if (field.path === 'uuid') return field;
+  return {
+    ...field,
+    ...(field.before && { before: named(field.before, before) }),
+    ...(field.after && { after: named(field.after, after) }),
+  };
+}
+
 /** What a revision changes: which messages a resume gains and loses, and then which fields of which lines. */
 export function diffOf(before: Session, { session: after, repaired }: Revision): Difference[] {
   const reasons = new Map<Line, string>();
@@ -80,8 +94,10 @@ export function diffOf(before: Session, { session: after, repaired }: Revision):
     const fields = copies.has(line)
       ? [...fieldChanges(contentOf(from.peek()), contentOf(line.peek()), 'message.content')]
       : [...fieldChanges(from.peek(), line.peek())];
-    return fields.length ? { ...describe('changed', from), fields } : [];
+    return fields.length
+      ? { ...describe('changed', from), fields: fields.map((field) => withLines(field, before, after)) }
+      : [];
   });
   const removals = before.lines.flatMap((line) => (kept.has(line) || told.has(line) ? [] : describe('removed', line)));
-  return [...moves, ...edits, ...removals];
+  return [...moves, ...removals, ...edits];
 }

@@ -25,7 +25,7 @@ html { background: var(--page); color: var(--ink); font: 16px/1.6 system-ui, san
 body { max-width: 52rem; margin: 0 auto; padding: 2.5rem 1.25rem 5rem; overflow-wrap: anywhere }
 body > header { border-bottom: 1px solid var(--rule); margin-bottom: 1.5rem }
 body > header p { display: flex; flex-wrap: wrap; gap: 0 1.25rem; color: var(--faint); font: .78rem/1.6 var(--mono) }
-h1 { font-size: 1.5rem; line-height: 1.3; margin: 0 2.5rem 0 0 }
+h1 { font-size: 1.35rem; line-height: 1.3; margin: 0 2.5rem 0 0 }
 .theme { float: right; cursor: pointer; color: var(--faint); font-size: 1.3rem; line-height: 1.4; padding: 0 .3rem }
 .theme input { position: absolute; opacity: 0 }
 .theme:has(:focus-visible) { outline: 2px solid var(--blue); border-radius: .3rem }
@@ -69,7 +69,8 @@ summary { cursor: pointer }
 dl { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 0 .8rem; align-items: baseline; margin: 0 }
 dt { font: .74rem var(--mono) }
 dd { margin: 0 }
-.fold dd pre { margin: .1rem 0; padding: .25rem .6rem }
+.fold dd pre { margin: .1rem 0; padding: .25rem .6rem; white-space: pre-wrap }
+.fold dd code { overflow-wrap: anywhere }
 
 .mark { display: flex; align-items: center; gap: 1rem; margin: 1.8rem 0; font-size: .82rem; text-align: center; color: var(--blue) }
 .mark::before, .mark::after { content: ""; flex: 1 0 1.5rem; border-top: 1px dashed }

@@ -1,7 +1,7 @@
 import type { MatchRole } from '../../api.ts';
 import { lineChunks } from '../file/scan.ts';
 import type { Source } from '../file/source.ts';
-import { asString, isObject, type JsonObject, parseRecord } from '../json.ts';
+import { asString, type JsonObject, parseRecord, valuesIn } from '../json.ts';
 import { TITLE_FIELDS } from '../record/record.ts';
 import { trimMarkOf } from '../record/trim-mark.ts';
 import { type Part, partsOf } from '../transcript/parts.ts';
@@ -20,9 +20,6 @@ export interface Hit {
 const ROLE_SCORES: Record<MatchRole, number> = { title: 3, user: 2, assistant: 1, tool: 0 };
 const NEWLINE = 0x0a;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
-
-const valuesIn = (value: unknown): string[] =>
-  isObject(value) || Array.isArray(value) ? Object.values(value).flatMap(valuesIn) : [String(value ?? '')];
 
 function toolText(part: Part): string[] {
   if (part.kind === 'call') return [part.name, ...valuesIn(part.input)];

@@ -1,4 +1,4 @@
-import { asObject, asString } from '../json.ts';
+import { asObject, asString, valuesIn } from '../json.ts';
 import { count, preview, size } from '../text/words.ts';
 import type { CallPart, MediaPart, NotePart, ResultPart } from './parts.ts';
 
@@ -21,7 +21,7 @@ function outcomeOf(result: ResultPart | undefined): string {
 }
 
 export const mediaLabel = ({ type, data }: MediaPart) =>
-  `${type.startsWith('image/') ? 'image' : 'document'} of ${size(Math.floor(data.length * 0.75))}`;
+  `${type.startsWith('image/') ? 'image' : 'document'}, ${size(Math.floor(data.length * 0.75))}`;
 
 export type Foldable = CallPart | ResultPart | NotePart;
 
@@ -30,6 +30,9 @@ export function folded(part: Foldable): { name: string; gist: string; outcome: s
   if (part.kind === 'note')
     return { name: part.label, gist: preview(part.text, GIST_LENGTH), outcome: '', isError: part.label === 'Error' };
   const result = part.kind === 'call' ? part.result : part;
-  const head = part.kind === 'call' ? { name: preview(part.name), gist: gistOf(part) } : { name: 'Result', gist: '' };
+  const head =
+    part.kind === 'call'
+      ? { name: preview(part.name), gist: gistOf(part) || preview(valuesIn(part.input).join(' '), GIST_LENGTH) }
+      : { name: 'Result', gist: '' };
   return { ...head, outcome: outcomeOf(result), isError: result?.isError ?? false };
 }
