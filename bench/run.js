@@ -57,6 +57,12 @@ const JOBS = [
   ['trim, never compacted', session('uncompacted'), cli('trim', WORK)],
   ['trim, small', session('uncompacted', 3e6), cli('trim', WORK)],
   ['move', ordinary, cli('move', WORK, '--cwd', scratch)],
+  ['find, a rare word', many, cli('find', 'zeppelin')],
+  ['find, a word in every session', many, cli('find', 'the')],
+  ['list', many, cli('list')],
+  ['show', ordinary, cli('show', 'INPUT')],
+  ['show --format html', ordinary, cli('show', 'INPUT', '--format', 'html')],
+  ['fix --diff', damaged, cli('fix', WORK, '--diff')],
   ['convert', chat, cli('convert', 'INPUT')],
   ['convert --list', account, cli('convert', 'INPUT', '--list')],
   ['convert --all', account, cli('convert', 'INPUT', '--all')],
@@ -79,11 +85,11 @@ fs.writeFileSync(
   `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(PEAK)}, String(process.resourceUsage().maxRSS)))`,
 );
 
-async function time(args) {
+async function time(args, config) {
   const started = performance.now();
   const [status] = await once(
     spawn(process.execPath, ['-r', at('peak.cjs'), ...args], {
-      env: environment(),
+      env: environment(config),
       cwd: scratch,
       stdio: ['ignore', 'ignore', 'inherit'],
     }),
@@ -107,7 +113,7 @@ async function fresh(input, args, first) {
     await copy.sync().finally(() => copy.close());
   }
   if (first) await time(first(input));
-  return time(args);
+  return time(args, fs.statSync(input).isDirectory() ? input : undefined);
 }
 
 /** Until the list is on the screen. util-linux's `script` lends the terminal. */

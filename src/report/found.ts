@@ -4,6 +4,7 @@ import { totalBytes } from '../operations/find/find.ts';
 import type { Term } from '../session/search/query.ts';
 import { placesOf } from '../session/search/snippet.ts';
 import { count, number, shortId, size } from '../session/text/words.ts';
+import { isAgentFile } from '../store/layout.ts';
 import { age, cell, projectName, widest } from './columns.ts';
 import { type Namer, resumeCommandFor } from './commands.ts';
 import { advice } from './findings.ts';
@@ -53,8 +54,8 @@ function totals({ total, sessions, disk }: FindResult): string {
   return `${amount}\n${size(totalBytes(disk))} in all: ${parts}.`;
 }
 
-export const titleOf = ({ title, bytes, subagentOf }: Pick<FoundSession, 'title' | 'bytes' | 'subagentOf'>) =>
-  `${subagentOf ? 'subagent: ' : ''}${title ?? (bytes ? '(no title)' : '(empty)')}`;
+export const titleOf = ({ title, bytes, path }: Pick<FoundSession, 'title' | 'bytes' | 'path'>) =>
+  `${isAgentFile(path) ? 'subagent: ' : ''}${title ?? (bytes ? '(no title)' : '(empty)')}`;
 
 /** A row for each session. One that matched has its best match and its command below. */
 export function foundReport(result: FindResult, terms: readonly Term[], name: Namer, isBySize: boolean): string[] {

@@ -60,7 +60,7 @@ export interface ContentSearch {
   isDone: boolean;
 }
 
-/** Every session, newest first. Titles and then verdicts fill in while the screen is in use. */
+/** Every session, newest first, and the client's empty files last. Titles and then verdicts fill in while the screen is in use. */
 export class Catalog {
   readonly rows: readonly Row[];
   #lastSearch: ContentSearch | undefined;
@@ -68,7 +68,7 @@ export class Catalog {
   constructor(readonly configDir: string) {
     this.rows = bySession(allSessionFiles(configDir))
       .map(rowOf)
-      .sort((a, b) => b.modified - a.modified);
+      .sort((a, b) => Math.sign(b.size) - Math.sign(a.size) || b.modified - a.modified);
     for (const row of this.rows.slice(0, FIRST_SCREEN)) Object.assign(row, readListing(row.path));
   }
 

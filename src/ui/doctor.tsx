@@ -26,10 +26,10 @@ const MARKS = {
 const textOf = ({ titles, cwd, id }: Row) => `${titles.join(' ')} ${projectName(cwd)} ${id}`;
 const isTroubled = ({ verdict }: Row) => verdict !== undefined && verdict !== 'healthy';
 
-function rowText({ verdict, titles, cwd, modified, size: bytes }: Row, width: number): string {
+function rowText({ path, verdict, titles, cwd, modified, size: bytes }: Row, width: number): string {
   const projectWidth = width < 60 ? 0 : Math.min(24, Math.floor(width / 5));
   const details = `${projectWidth ? cell(projectName(cwd), projectWidth) : ''} ${age(modified).padStart(4)} ${size(bytes).padStart(8)}`;
-  return `${verdict ? MARKS[verdict] : chalk.dim('·')} ${cell(titleOf({ title: titles[0], bytes }), Math.max(8, width - projectWidth - 21))}  ${chalk.dim(details)}`;
+  return `${verdict ? MARKS[verdict] : chalk.dim('·')} ${cell(titleOf({ title: titles[0], bytes, path }), Math.max(8, width - projectWidth - 21))}  ${chalk.dim(details)}`;
 }
 
 function headerOf(rows: readonly Row[]): string {

@@ -7,6 +7,8 @@ test('help, completion, and suggestions for typos', () => {
   for (const command of [
     'doctor',
     'fix',
+    'find',
+    'show',
     'strip-thinking',
     'undo',
     'trim',
@@ -25,6 +27,26 @@ test('help, completion, and suggestions for typos', () => {
   });
 });
 
+test.each(['fxi', 'fixx', 'fox', 'trm', 'mv', 'udno', 'covert', 'gaurd', 'strip'])(
+  '%s is steered to no command that writes',
+  (typo) => {
+    const { status, stderr } = cdce([typo, 'x']);
+    expect([status, stderr]).toEqual([2, `cdce: there is no command "${typo}" (see \`cdce --help\`)\n`]);
+  },
+);
+
+test('a word for a command that reads is steered to it, and a bare --version on convert is explained', () => {
+  expect(['fin', 'search', 'shwo'].map((word) => /Did you mean (\w+)/.exec(cdce([word]).stderr)?.[1])).toEqual([
+    'find',
+    'find',
+    'show',
+  ]);
+  expect(cdce(['convert', '--version'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('`cdce --version`'),
+  });
+});
+
 test('completion runs no command', () => {
   const s = brokenSession();
   const file = install(s);
@@ -36,9 +58,12 @@ test('completion runs no command', () => {
 
 test('a lone dash and the words after -- are arguments, in their order, and the last of a repeated option wins', () => {
   const names = ['a', '-', '007', '--b'];
-  for (const name of names) write(home(name), brokenSession().bytes);
+  const input = brokenSession().bytes;
+  for (const name of names) if (name !== '-') write(home(name), input);
   expect(
-    JSON.parse(cdce(['doctor', 'a', '-', '--json', '--', '007', '--b']).stdout).files.map((file) => file.path),
+    JSON.parse(cdce(['doctor', 'a', '-', '--json', '--', '007', '--b'], { input }).stdout).files.map(
+      (file) => file.path,
+    ),
   ).toEqual(names);
   expect([cdce(['trim', '--', '--b']).status, cdce(['trim', 'a', '--', '--b']).status]).toEqual([1, 2]);
   expect(cdceJson(['fix', 'a', '--out', 'x', '--out', 'y']).files[0].written).toBe('y');
@@ -50,6 +75,10 @@ test.each([
   'fix --json --strct',
   'strip-thinking --json',
   'trim --json',
+  'find --since never --json',
+  'show nope --json',
+  'fix - --json',
+  'fxi --json',
   'undo nope --json',
   'move nope --cwd . --json',
   'convert nope.json --json',

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import { resumeCommand } from '../../src/report/commands.ts';
 import { shellWord } from '../../src/report/inert.ts';
+import { currentShell } from '../../src/report/shell.ts';
 import { brokenSession, cdce, home, install, isPosix, session, start, write } from '../support/harness.js';
 
 const titled = (title) => session(title, (s) => [s.turn(), s.meta('custom-title', { customTitle: title })]);
@@ -53,6 +55,20 @@ describe('output', () => {
     for (const word of ["it's $(x) `y`", HOSTILE, 'a::b', '庭 *'])
       expect(execFileSync('bash', ['-c', `printf %s ${shellWord(word)}`], { encoding: 'utf8' })).toBe(word);
   });
+
+  test.each([
+    [{}, 'linux', "cd '/a [b]/$c' && claude -r id"],
+    [{ SHELL: '/usr/bin/bash' }, 'win32', "cd '/a [b]/$c' && claude -r id"],
+    [{}, 'win32', "cd -LiteralPath '/a [b]/$c'; if ($?) { claude -r id }"],
+    [
+      { PROMPT: '$P$G', PSModulePath: 'C:\\Users\\me\\Documents\\WindowsPowerShell\\Modules' },
+      'win32',
+      "cd -LiteralPath '/a [b]/$c'; if ($?) { claude -r id }",
+    ],
+    [{ PROMPT: '$P$G' }, 'win32', 'cd /d "/a [b]/$c" && claude -r id'],
+  ])('with %j on %s, the resume command suits the shell', (env, platform, command) =>
+    expect(resumeCommand('id', '/a [b]/$c', currentShell(env, platform))).toBe(command),
+  );
 
   test('--redact leaves no conversation text', () => {
     const file = install(session('private', (s) => [s.turn(), s.rewound(), s.turn()]));

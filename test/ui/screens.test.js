@@ -7,8 +7,21 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { Catalog } from '../../src/ui/catalog.ts';
 import { Doctor } from '../../src/ui/doctor.tsx';
 import { ChatPicker } from '../../src/ui/pick-chats.tsx';
-import { brokenSession, configDir, install, read, sentTags, session } from '../support/harness.js';
+import {
+  brokenSession,
+  cdce,
+  configDir,
+  folder,
+  home,
+  install,
+  read,
+  recordsOf,
+  sentTags,
+  session,
+  write,
+} from '../support/harness.js';
 import { overlongSession } from '../support/long-session.js';
+import { media, png, text } from '../support/session-builder.js';
 
 const [ENTER, ESCAPE, DOWN, TAB, CTRL_A] = ['\r', '\u001b', '\u001b[B', '\t', '\u0001'];
 afterEach(cleanup);
@@ -45,15 +58,54 @@ test('finds a broken session by its title, previews the repair, applies it, and 
   const { press, frame } = doctor();
   await press('timer', /301 sessions {2}1 to look at\n[\s\S]*❯ ✗ Broken timer/);
   await press(ENTER, /2 of 8 messages sent +✗ 1 break[\s\S]*replies \d+%[\s\S]*parent-chain +line 9/);
-  await press('f', /preview[\s\S]*link it to line 8/);
+  await press('f', /preview[\s\S]*link it to line 8[\s\S]*6 messages come back\n +\+ line 2 +you +Prompt say-001/);
   expect(read(file)).toBe(String(s.bytes));
   await press(ENTER, /will resume whole/);
   expect([sentTags(read(file)), frame()]).toEqual([s.expected, expect.stringContaining(`claude -r ${s.id}`)]);
   await press(ESCAPE, /all healthy[\s\S]*✓ Broken timer/);
   await press(ENTER, /will resume whole/);
-  await press('u', /Take back the last fix/);
+  await press('u', /Take back the last fix\?\nIt was made on \d{4}-\d\d-\d\d \d\d:\d\d \(just now\)/);
   await press(ENTER, /Undone/);
   expect(read(file)).toBe(String(s.bytes));
+});
+
+test('finds a session by a word of its fifth prompt, reads it, and resumes it', async () => {
+  const cwd = folder('project');
+  const s = session(
+    'long',
+    (s) => {
+      for (let turn = 1; turn < 30; turn++) [s.ask(turn === 5 ? 'Where is the Zeppelin?' : undefined), s.reply()];
+    },
+    { cwd },
+  );
+  install(s, cwd);
+  for (let at = 0; at < 30; at++) install(session(at, (other) => other.turn()));
+  const onResume = vi.fn();
+  const { press } = screen(Doctor, { catalog: new Catalog(configDir()), onResume });
+  await press('zeppelin', /1 found\n❯ . Prompt say-001.*\n +you: Where is the Zeppelin\?/);
+  await press(ENTER, /will resume whole/);
+  await press(ENTER, /Where is the Zeppelin\?[\s\S]*match 1 of 1/);
+  await press('/say-05\r', /say-050[\s\S]*match 1 of 8/);
+  await press('g', /─\nUser .* line 1\n +Prompt say-001/);
+  await press('r', /(?:)/);
+  await vi.waitFor(() => expect(onResume).toHaveBeenCalledWith({ id: s.id, cwd }));
+});
+
+test('counts as doctor does, marks and repairs subagents, and names a session by its first prompt', async () => {
+  const s = session('pictured', (s) => [s.ask([media(png(400, 400, 0)), text('Name this weed')]), s.reply()]);
+  const file = install(s);
+  const agent = session('agent', (s) => [s.turn(), Object.assign(s.turn()[0], { parentUuid: s.newId() })]);
+  for (const line of agent.lines) line.isSidechain = true;
+  const agentFile = write(file.replace('.jsonl', '/subagents/agent-a1.jsonl'), agent.bytes);
+  install({ id: agent.id, bytes: '' }, home('elsewhere'));
+  expect(cdce(['doctor', '--all']).stdout).toContain('2 sessions: 1 with');
+  const { press } = doctor();
+  await press('', /2 sessions {2}1 to look at[\s\S]*❯ [✗!] Name this weed/);
+  await press(ENTER, /Subagent agent-a1\n.*parent-chain/);
+  await press('f', /Subagent agent-a1[\s\S]*2 messages come back/);
+  await press(ENTER, /Done/);
+  await press(ESCAPE, /all healthy/);
+  expect(recordsOf(read(agentFile))[2].parentUuid).toBe(agent.lines[1].uuid);
 });
 
 test('chooses a branch and strips thinking; a cancelled preview writes nothing', async () => {

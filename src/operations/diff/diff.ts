@@ -85,7 +85,7 @@ export function diffOf(before: Session, { session: after, repaired }: Revision):
     ...arriving.flatMap((line) => (copies.has(line) ? [] : describe(isRecovered(line) ? 'back' : 'added', line))),
     ...leaving.flatMap((line) => (copied.has(line) ? [] : describe('gone', line))),
   ];
-  const told = new Set([...arriving, ...leaving]);
+  const told = new Set([...arriving, ...leaving.filter((line) => !copied.has(line))]);
   const edits = after.lines.flatMap((line) => {
     const from = copies.get(line) ?? line.original;
     if (!known.has(from) || !from.type)

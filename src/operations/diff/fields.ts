@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { diffArrays } from 'diff';
 import type { FieldChange } from '../../api.ts';
 import { asObject, isObject } from '../../session/json.ts';
-import { isThinking } from '../../session/record/api-blocks.ts';
+import { isThinking, PERMITTED_KEYS } from '../../session/record/api-blocks.ts';
 import { plainText, readableText } from '../../session/text/readable.ts';
 import { preview } from '../../session/text/words.ts';
 import { mediaLabel } from '../../session/transcript/folded.ts';
@@ -22,10 +22,13 @@ const dataOf = (value: unknown) => asObject(asObject(value)?.source)?.data;
 /** A block by its kind and its words, and anything else as JSON. */
 function readable(value: unknown): string {
   if (typeof value === 'string') return shortened(value);
-  if (!isObject(value) || typeof value.type !== 'string') return shortened(JSON.stringify(value));
+  if (!isObject(value) || !PERMITTED_KEYS.has(String(value.type))) return shortened(JSON.stringify(value));
   const data = dataOf(value);
   if (typeof data === 'string') return mediaLabel({ kind: 'media', type: `${value.type}/`, data });
-  const words = preview(isThinking(value) ? plainText(value.thinking) : readableText(value), MOST_SHOWN / 2);
+  const words = preview(
+    isThinking(value) || 'content' in value ? plainText(value.thinking ?? value.content) : readableText(value),
+    MOST_SHOWN / 2,
+  );
   return words ? `${value.type}: ${words}` : `${value.type} block`;
 }
 

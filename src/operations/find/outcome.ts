@@ -36,9 +36,9 @@ export async function outcomeOf(
   most = MOST_MATCHES,
 ): Promise<Outcome | undefined> {
   const hits: { hit: Hit; file: string }[] = [];
-  for (const file of files)
-    for (const hit of await withFile(file, (open) => search.hitsIn(open) ?? hitsInDamaged(open, search)))
-      hits.push({ hit, file });
+  const hitsIn = (source: Source) =>
+    files.length === 1 && !search.mayHoldAll(source) ? [] : (search.hitsIn(source) ?? hitsInDamaged(source, search));
+  for (const file of files) for (const hit of await withFile(file, hitsIn)) hits.push({ hit, file });
   if (!search.terms.every((term) => hits.some(({ hit }) => hit.terms.includes(term)))) return undefined;
   hits.sort((a, b) => b.hit.score - a.hit.score);
   return {

@@ -1,8 +1,11 @@
+import { lineEnd, scanLines } from '../file/scan.ts';
 import { readRange, type Source } from '../file/source.ts';
 import { asString, parseRecord } from '../json.ts';
-import { CLIENT } from '../limits.ts';
+import { CLIENT, MIB } from '../limits.ts';
 import { Line } from '../record/line.ts';
 import { TITLE_FIELDS } from '../record/record.ts';
+import { preview } from '../text/words.ts';
+import { partsOf } from '../transcript/parts.ts';
 import type { Session } from './session.ts';
 
 /** What the two ends of a file say of its session, which is all that the client's picker reads. */
@@ -15,13 +18,36 @@ export interface Label {
 
 const CHAIN_LINE = Buffer.from('{"parentUuid"');
 const WINDOW = CLIENT.pickerWindowBytes;
+const OPENING_BYTES = 4 * MIB;
 
-function labelFrom(head: readonly Line[], tail: readonly Line[]): Label {
+/** The first prompt, or failing that the first command. */
+function openingAmong(lines: Iterable<Line>): string | undefined {
+  let command: string | undefined;
+  for (const line of lines) {
+    if (line.prompt) return line.prompt;
+    if (line.isTyped)
+      command ??= partsOf(line.peek()).flatMap((part) => (part.kind === 'text' ? preview(part.text) : []))[0];
+  }
+  return command;
+}
+
+function* firstLines(source: Source): Generator<Line> {
+  for (let start = 0, end = 0; start < Math.min(source.size, OPENING_BYTES); start = end) {
+    end = Math.min(
+      source.size,
+      lineEnd({ source, start: Math.min(start + WINDOW, source.size), end: source.size }) + 1,
+    );
+    yield* scanLines({ source, start, end });
+  }
+}
+
+/** `all` is read only where the head holds no prompt, as when the first one comes with an image. */
+function labelFrom(head: readonly Line[], tail: readonly Line[], all: Iterable<Line>): Label {
   const lines = [...head, ...tail];
   const [custom, ai, summary, last] = [...TITLE_FIELDS.keys()].map(
     (type) => lines.findLast((line) => line.title && line.type === type)?.title,
   );
-  const first = head.find((line) => line.prompt)?.prompt;
+  const first = head.find((line) => line.prompt)?.prompt ?? (custom || ai || summary ? undefined : openingAmong(all));
   const { cwd, sessionId } = lines.find((line) => line.isLink)?.peek() ?? {};
   return {
     titles: [custom, ai, summary, first, last].flatMap((title) => title ?? []),
@@ -53,6 +79,7 @@ export function readLabel(source: Source): Label {
   return labelFrom(
     skim(window(0), (line) => line.prompt),
     tail,
+    firstLines(source),
   );
 }
 
@@ -72,4 +99,4 @@ export function pickerView(lines: readonly Line[]): [head: Line[], tail: Line[]]
 }
 
 export const labelOf = ({ lines, skipped }: Session): Label =>
-  skipped ? readLabel(skipped.source) : labelFrom(...pickerView(lines));
+  skipped ? readLabel(skipped.source) : labelFrom(...pickerView(lines), lines);

@@ -47,7 +47,11 @@ function spellingsOf(character: string): string[] {
 function characterPattern(character: string, previous: string | undefined): string {
   irregular ??= irregulars();
   const sources = irregular.filter(({ folded }) => folded.includes(character));
-  const forms = [character, character.toUpperCase(), ...sources.map((source) => source.character)];
+  const forms = [
+    character,
+    character.toUpperCase(),
+    ...sources.flatMap((source) => [source.character, source.character.toLowerCase()]),
+  ];
   const spellings = [...new Set(forms.flatMap(spellingsOf))].map((form) =>
     form.length > 1 ? sequence(form) : encoded(form),
   );

@@ -6,7 +6,7 @@ import { TITLE_FIELDS } from '../record/record.ts';
 import { trimMarkOf } from '../record/trim-mark.ts';
 import { type Part, partsOf } from '../transcript/parts.ts';
 import { fold, isIn, type Term } from './query.ts';
-import { sieveFor } from './sieve.ts';
+import { type Sieve, sieveFor } from './sieve.ts';
 
 /** A text that holds some of the terms, with every line that it was copied to. */
 export interface Hit {
@@ -72,32 +72,46 @@ export class Hits {
   }
 }
 
+/** Calls `visit` with the number and the bytes of each line that passes a sieve, until it returns true. */
+function someLine(source: Source, passes: Sieve, visit: (number: number, bytes: Buffer) => boolean): boolean {
+  let number = 0;
+  for (const [chunk] of lineChunks({ source, start: 0, end: source.size })) {
+    for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
+      number++;
+      end = chunk.indexOf(NEWLINE, start);
+      if (end < 0) end = chunk.length;
+      if (passes(chunk.toString('latin1', start, end)) && visit(number, chunk.subarray(start, end))) return true;
+    }
+  }
+  return false;
+}
+
 /** Looks for terms in sessions. Bytes are sifted first, and only the lines that pass are parsed. */
 export class Search {
-  readonly #passes: (line: string) => boolean;
+  readonly #forAny: Sieve;
+  readonly #forEach: Sieve[];
 
   constructor(
     readonly terms: readonly Term[],
     readonly tools = false,
   ) {
-    this.#passes = sieveFor(terms, tools);
+    this.#forAny = sieveFor(terms, tools);
+    this.#forEach = terms.length > 1 ? terms.map((term) => sieveFor([term], tools)) : [];
+  }
+
+  /** A quick no, which spares parsing the lines with a common word where a rare one is missing. */
+  mayHoldAll(source: Source): boolean {
+    return this.#forEach.every((sieve) => someLine(source, sieve, () => true));
   }
 
   /** Undefined where a line that may hold a term is broken. */
   hitsIn(source: Source): Hit[] | undefined {
     const hits = new Hits(this);
-    let number = 0;
-    for (const [chunk] of lineChunks({ source, start: 0, end: source.size })) {
-      for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
-        number++;
-        end = chunk.indexOf(NEWLINE, start);
-        if (end < 0) end = chunk.length;
-        if (!this.#passes(chunk.toString('latin1', start, end))) continue;
-        const record = parseRecord(chunk.toString('utf8', start, end).trim());
-        if (!record?.type) return undefined;
-        hits.offer(record, number);
-      }
-    }
-    return hits.all;
+    const isDamaged = someLine(source, this.#forAny, (number, bytes) => {
+      const record = parseRecord(bytes.toString().trim());
+      if (record?.type) hits.offer(record, number);
+      return !record?.type;
+    });
+    return isDamaged ? undefined : hits.all;
   }
 }

@@ -30,7 +30,9 @@ function withoutMedia(line: string): string[] {
 }
 
 /** Tells whether a line, read as Latin-1, is worth parsing. It errs only towards yes. */
-export function sieveFor(terms: readonly Term[], tools: boolean): (line: string) => boolean {
+export type Sieve = (line: string) => boolean;
+
+export function sieveFor(terms: readonly Term[], tools: boolean): Sieve {
   const patterns = terms.map(bytePattern);
   const mayHoldTerm = (stretch: string) => patterns.some((pattern) => pattern.test(stretch));
   return (line) => (tools || mayBeSaid(line)) && withoutMedia(line).some(mayHoldTerm);
