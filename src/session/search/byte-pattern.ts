@@ -14,8 +14,7 @@ const IRREGULAR_RANGES = [
 ] as const;
 /** The rest of a long word adds nothing to the sieve. */
 const MOST_CHARACTERS = 24;
-/** Combining marks can be stored in any order. */
-const ANY_MARK = '(?:[\\xc2-\\xf4][\\x80-\\xbf]{1,3}|\\\\u[\\da-f]{4})';
+const ANY_BEYOND_ASCII = '(?:[\\xc2-\\xf4][\\x80-\\xbf]{1,3}|\\\\u[\\da-f]{4})';
 
 let irregular: { character: string; folded: string }[] | undefined;
 
@@ -44,7 +43,13 @@ function spellingsOf(character: string): string[] {
   return [character, base + marks.join(''), ...partial];
 }
 
-function characterPattern(character: string, previous: string | undefined): string {
+const isMark = (character = '') => character > '\u02ff' && /\p{M}/u.test(character);
+
+function characterPattern(character: string, previous: string | undefined, next: string | undefined): string {
+  // Several marks on one letter can be stored in any order, and any of them can be composed with it.
+  const base = character.normalize('NFD').charAt(0);
+  if (base !== character.charAt(0) && isMark(next))
+    return `(?:${encoded(base)}|${ANY_BEYOND_ASCII})${ANY_BEYOND_ASCII}{0,3}`;
   irregular ??= irregulars();
   const sources = irregular.filter(({ folded }) => folded.includes(character));
   const forms = [
@@ -55,10 +60,9 @@ function characterPattern(character: string, previous: string | undefined): stri
   const spellings = [...new Set(forms.flatMap(spellingsOf))].map((form) =>
     form.length > 1 ? sequence(form) : encoded(form),
   );
-  const isMark = character > '\u02ff' && /\p{M}/u.test(character);
   // The ß that stood for the s before stands for this one too.
   const isOptional = previous && sources.some(({ folded }) => folded.includes(previous + character));
-  return `(?:${[...spellings, ...(isMark ? [ANY_MARK] : [])].join('|')})${isOptional ? '?' : ''}`;
+  return `(?:${[...spellings, ...(isMark(character) ? [ANY_BEYOND_ASCII] : [])].join('|')})${isOptional ? '?' : ''}`;
 }
 
 /**
@@ -67,6 +71,12 @@ function characterPattern(character: string, previous: string | undefined): stri
  */
 export function bytePattern({ words }: Term): RegExp {
   const longest = words.reduce((best, word) => (word.length > best.length ? word : best));
-  const characters = [...longest].slice(0, MOST_CHARACTERS);
-  return new RegExp(characters.map((character, at) => characterPattern(character, characters[at - 1])).join(''), 'i');
+  const characters = [...longest];
+  return new RegExp(
+    characters
+      .slice(0, MOST_CHARACTERS)
+      .map((character, at) => characterPattern(character, characters[at - 1], characters[at + 1]))
+      .join(''),
+    'i',
+  );
 }

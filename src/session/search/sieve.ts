@@ -9,13 +9,15 @@ const LONG_LINE = 16_384;
 /** Cut short, or with a second record glued on. */
 const isDamaged = (line: string) => !line.trimEnd().endsWith('}') || line.includes('Uuid"', line.indexOf('Uuid"') + 1);
 
+const hasSecondItem = (line: string) => line.includes('},{') || line.includes('}, {');
+
 /** Most of a file is tool traffic, which shows in a line's first words. */
 function mayBeSaid(line: string): boolean {
   const machinery = line.search(MACHINERY);
   if (machinery < 0 || isDamaged(line)) return true;
   // The end of "text". An x is rare, and so is quick to look for.
   const text = line.indexOf('xt"');
-  return text >= 0 && (text < machinery || LATER_TEXT_BLOCK.test(line));
+  return text >= 0 && (text < machinery || (hasSecondItem(line) && LATER_TEXT_BLOCK.test(line)));
 }
 
 /** The stretches of a line between its images. */

@@ -4,7 +4,7 @@ import { termsOf } from '../../../src/session/search/query.ts';
 import { sieveFor } from '../../../src/session/search/sieve.ts';
 import { placesOf, snippetOf } from '../../../src/session/search/snippet.ts';
 
-const LETTERS = [...'asfiktAS/\\"$.ßẞſİıﬁéÉệỆǰσςΣάЖжёЁ庭が한글क़😀𐐷\u212a\u212b'];
+const LETTERS = [...'asfiktAS/\\"$.ßẞſİıﬁéÉệỆǰσςΣάЖжёЁ庭が한글😀𐐷\u212a\u212b\u0958', 'ẹ\u0301', 'é\u0323'];
 const FORMS = [
   (text) => text,
   (text) => text.toUpperCase(),
