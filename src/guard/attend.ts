@@ -5,7 +5,7 @@ import { trimOutlook } from '../operations/trim-outlook.ts';
 import { NEAR_SHARE, windowOf } from '../session/context/models.ts';
 import { beginsAs, checksumOf } from '../store/checksum.ts';
 import { withFile } from '../store/open-file.ts';
-import { isWorthACopy, type OpenSession, withOpenSession } from './copy.ts';
+import { isSpare, isWorthACopy, type OpenSession, withOpenSession } from './copy.ts';
 import { noteSound } from './glance.ts';
 import { damageNotice, isHarmless, trimNotice, twinNotice } from './notices.ts';
 import type { Due, State } from './state.ts';
@@ -14,10 +14,14 @@ import type { Visit } from './visit.ts';
 
 const dueOf = ({ id, path }: Visit, state: State): Due => ({ ...state.due.get(id), path });
 
+/** Longer than this, and a hook is not made to do it at every prompt. */
+const SLOW_MS = 1000;
+
 async function offerCopy({ id, path, entry }: Visit, { session, remedy, writeCopy }: OpenSession, state: State) {
   const copy = await writeCopy();
-  state.due.update(id, { path, copy });
-  return damageNotice(id, session, remedy, entry?.isOld ?? false, copy.path);
+  const notice = damageNotice(id, session, remedy, entry?.isOld ?? false, copy.path);
+  state.due.update(id, { path, copy, notice: performance.now() > SLOW_MS ? notice : undefined });
+  return notice;
 }
 
 /** The client has just read the file. */
@@ -37,14 +41,17 @@ export async function checkLoaded(visit: Visit, state: State, isUnsure: boolean)
 }
 
 /** The session has a copy on offer, or ends on an API error. */
-export function checkOpen(visit: Visit, state: State): Promise<string | undefined> {
+export async function checkOpen(visit: Visit, state: State): Promise<string | undefined> {
+  const { id, path, moment } = visit;
   const due = dueOf(visit, state);
+  if (due.notice && due.copy && isSpare(due.copy, state)) return moment === 'prompt' ? due.notice : undefined;
   return withOpenSession(due, state, async (open) => {
     const isWorth = isWorthACopy(open.remedy);
     // The line was given, and has to lead to all that is said, even where the trouble has passed.
     if (!isWorth && !due.copy) return undefined;
+    if (!due.loading) state.due.update(id, { path, loading: checksumOf(open.file.whole) });
     const notice = await offerCopy(visit, open, state);
-    return isWorth && !isHarmless(open.remedy) && visit.moment === 'prompt' ? notice : undefined;
+    return isWorth && !isHarmless(open.remedy) && moment === 'prompt' ? notice : undefined;
   });
 }
 

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { deliver } from '../operations/deliver.ts';
 import { withSession } from '../operations/input.ts';
-import { asksForTrim, asksToDropMedia, type Remedy, remedyFor } from '../operations/remedy.ts';
+import { asksForTrim, asksToDropMedia, type Memo, type Remedy, remedyFor } from '../operations/remedy.ts';
 import type { Session } from '../session/resume/session.ts';
 import { companionDir, stemOf } from '../store/layout.ts';
 import { holderOf } from '../store/open-clients.ts';
@@ -57,12 +57,17 @@ export interface OpenSession {
 }
 
 /** Looks at a session that a client has open. */
-export function withOpenSession<T>(due: Due, state: State, use: (open: OpenSession) => Promise<T>): Promise<T> {
+export function withOpenSession<T>(
+  due: Due,
+  state: State,
+  use: (open: OpenSession) => Promise<T>,
+  memo?: Memo,
+): Promise<T> {
   const { configDir } = state;
   const copy = due.copy && isSpare(due.copy, state) ? due.copy : newCopyOf(due.path);
   const run = (old?: OpenFile) =>
     withSession(due.path, false, { configDir }, async (loaded) => {
-      const remedy = await remedyFor(loaded, due.loading, copy.path);
+      const remedy = await remedyFor(loaded, { loading: due.loading, out: copy.path, memo });
       const writeCopy = () => write(copy, old, remedy, configDir).then(() => copy);
       return use({ file: loaded.file as OpenFile, session: loaded.session, remedy, writeCopy });
     });

@@ -16,7 +16,7 @@ const checksOf = (findings: readonly Finding[]) => [...new Set(findings.map(({ c
 
 function repairFile(file: string, delivery: Delivery, loading?: Loading) {
   return withSession(file, false, delivery.options, async (loaded) => {
-    const { isNeeded, cured, left, writeTo } = await remedyFor(loaded, loading);
+    const { isNeeded, cured, left, writeTo } = await remedyFor(loaded, { loading });
     const backup = isNeeded ? await writeTo(delivery, file, { replaces: loaded.file }) : undefined;
     return { backup, cured, left };
   });

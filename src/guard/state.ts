@@ -18,9 +18,11 @@ export interface Copy {
 /** A session that a client has opened, and that is checked once every client has let go of it. */
 export interface Due {
   path: string;
-  /** Set where the client loaded it damaged. */
+  /** Set where the client has it damaged. */
   loading?: Loading | undefined;
   copy?: Copy | undefined;
+  /** Set where the copy is slow to make: hooks then repeat this, and leave the copy to the watcher. */
+  notice?: string | undefined;
   /** The session that this one is the copy of. */
   original?: string | undefined;
 }

@@ -12,19 +12,18 @@ import type { State } from './state.ts';
 const isSaid = (line: Line) =>
   line.isCounted && (line.isRealReply || (line.isTyped && !/^\s*<(local-)?command-/.test(line.blocks[0]?.lead ?? '')));
 
-const saidIn = ({ sent }: Session) => sent.filter(isSaid);
 const lacks = ({ byUuid }: Session, { uuid, copyOf }: Line) => !byUuid.has(uuid ?? '') && !byUuid.has(copyOf ?? '');
 
 /** How many messages `ahead` has beyond `behind`. None unless it holds all that was said there. */
 function leadOver(behind: Session, ahead: Session): number {
-  if (saidIn(behind).some((line) => lacks(ahead, line))) return 0;
-  return saidIn(ahead).filter((line) => lacks(behind, line)).length;
+  if (behind.nodes.some(({ line }) => isSaid(line) && lacks(ahead, line))) return 0;
+  return ahead.sent.filter((line) => isSaid(line) && lacks(behind, line)).length;
 }
 
 /** By how many messages a session's twin, once repaired, goes further. */
 export const leadOf = (twin: string, file: string, state: State) =>
   withSession(twin, true, state, async (ahead) => {
-    const { whole } = await remedyFor(ahead, state.due.get(stemOf(twin))?.loading);
+    const { whole } = await remedyFor(ahead, { loading: state.due.get(stemOf(twin))?.loading });
     return withSession(file, true, state, async ({ session }) => leadOver(session, whole));
   });
 

@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Memo } from '../operations/remedy.ts';
 import { entriesIn } from '../store/clients.ts';
 import { defaultConfigDir } from '../store/layout.ts';
 import { isRunning } from '../store/processes.ts';
@@ -11,6 +12,7 @@ import { State } from './state.ts';
 
 /** Short, since a repair has to land before a client that is started at once reads the file. */
 const TICK_MS = 40;
+const LONGEST_REST_MS = 500;
 
 const state = new State(defaultConfigDir());
 const pid = Number(process.argv[2]);
@@ -27,6 +29,7 @@ function changeDetector() {
 }
 
 const hasGrown = changeDetector();
+const memo: Memo = new Map();
 let restsUntil = 0;
 
 /** No hook runs after an interrupt or a failed request, and the line may be typed next. */
@@ -35,11 +38,11 @@ async function keepCopyFresh(sessionId: string): Promise<void> {
   const copy = due?.copy;
   if (!copy || !hasGrown(due.path) || !isSpare(copy, state)) return;
   const began = Date.now();
-  await withOpenSession(due, state, ({ writeCopy }) => writeCopy()).catch(
+  await withOpenSession(due, state, ({ writeCopy }) => writeCopy(), memo).catch(
     (error) => isSpare(copy, state) && state.logFailure(error, due.path),
   );
   // A large session in a busy turn would otherwise take a whole core.
-  restsUntil = Date.now() + (Date.now() - began);
+  restsUntil = Date.now() + Math.min(Date.now() - began, LONGEST_REST_MS);
 }
 
 function forgetTheGone(): void {

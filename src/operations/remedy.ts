@@ -58,47 +58,58 @@ const damageIn = ({ repaired }: Revision, steps: Step[]) =>
       (found.severity === 'warning' && steps.some((step) => step.id === found.id && step.isStructural)),
   );
 
-/**
- * A prompt typed into a damaged session hangs from the wrong end, where it reads as a rewind. So the part that was
- * loaded is repaired by itself, and the rest is carried over to its true end.
- */
-async function reviseAsLoaded(file: OpenFile, { size, isUnsure }: Loading, steps: Step[]): Promise<Revision> {
-  const [damaged, appended] = [
-    { ...file.whole, end: size },
-    { ...file.whole, start: size },
-  ];
-  const first = await revise(new Session(scanLines(damaged)), steps);
-  const source = bufferSource(toBuffer(first.session));
-  const second = await revise(
-    await carryOver({ source, start: 0, end: source.size }, damaged, appended, isUnsure),
-    steps,
-  );
-  return { ...second, repaired: [...first.repaired, ...second.repaired] };
+/** The repair of the part that was loaded. Scaling images can take seconds, so whoever asks again and again keeps it. */
+export type Memo = Map<string, { bytes: Buffer; repaired: Found[] }>;
+
+export interface RemedyOptions {
+  loading?: Loading | undefined;
+  /** Where it will be written, if not in place. */
+  out?: string;
+  /** With it, the repair is taken to be needed still. */
+  memo?: Memo | undefined;
 }
 
-/** `out` is where it will be written, if not in place. */
-export async function remedyFor(loaded: Loaded, loading?: Loading, out?: string): Promise<Remedy> {
+/**
+ * A prompt typed into a damaged session hangs from the wrong end, where it reads as a rewind. So the part that was
+ * loaded is repaired by itself, and the rest is carried over to its true end. Undefined where it cannot be.
+ */
+async function reviseAsLoaded(file: OpenFile, { loading, out, memo }: RemedyOptions, steps: Step[]) {
+  if (!loading || (file.size === loading.size && !memo) || !beginsAs(file, loading)) return undefined;
+  const damaged = { ...file.whole, end: loading.size };
+  const key = `${out} ${loading.crc32}`;
+  let first = memo?.get(key);
+  if (!first) {
+    const { session, repaired } = await revise(new Session(scanLines(damaged)), steps);
+    first = { bytes: toBuffer(session), repaired };
+    memo?.clear();
+    memo?.set(key, first);
+  }
+  const repaired = { source: bufferSource(first.bytes), start: 0, end: first.bytes.length };
+  const joined = await carryOver(repaired, damaged, { ...file.whole, start: loading.size }, loading.isUnsure).catch(
+    (error) => (error instanceof Refusal ? undefined : Promise.reject(error)),
+  );
+  const second = joined && (await revise(joined, steps));
+  return second && { ...second, repaired: [...first.repaired, ...second.repaired] };
+}
+
+export async function remedyFor(loaded: Loaded, options: RemedyOptions = {}): Promise<Remedy> {
   const { file, session, filing } = loaded;
-  const saver = mediaSaver(loaded, out);
+  const saver = mediaSaver(loaded, options.out);
   const steps = checkSteps({}, filing, saver.save);
-  const plain = await revise(session, steps);
-  const hasGoneOn = file && loading && file.size > loading.size && beginsAs(file, loading);
-  const revised = !hasGoneOn
-    ? plain
-    : await reviseAsLoaded(file, loading, steps).catch((error) =>
-        error instanceof Refusal ? plain : Promise.reject(error),
-      );
+  const carried = file && (await reviseAsLoaded(file, options, steps));
+  // The user may have left the damage behind since, by a rewind or a compaction.
+  const plain = (options.memo && carried) || (await revise(session, steps));
+  const revised = carried ?? plain;
   const isNeeded =
     damageIn(plain, steps).length > 0 || conversationOf(revised.session) !== conversationOf(plain.session);
-  const result = isNeeded ? revised : plain;
-  const cured = toFindings(damageIn(result, steps), result.session);
-  const left = toFindings(result.remaining.filter(isError), result.session);
+  const cured = toFindings(damageIn(revised, steps), revised.session);
+  const left = toFindings(revised.remaining.filter(isError), revised.session);
 
   const writeTo: Remedy['writeTo'] = async (delivery, target, { replaces, isAskedFor }) => {
     const edits = [dropNoticesEdit];
     if (isAskedFor && left.some(asksToDropMedia)) edits.push(dropSuspectsEdit(saver.save));
     if (cured.some(({ check }) => check === images.id || check === documents.id)) edits.push(dropMediaErrorsEdit);
-    const { session: whole } = await revise(result.session, steps, edits);
+    const { session: whole } = await revise(revised.session, steps, edits);
     const sideFiles = [...saver.files.values()];
     if (!(isAskedFor && left.some(asksForTrim))) return delivery.session(target, whole, { replaces, sideFiles });
     // A trim may read further back in the file, so it is given the repaired bytes.
@@ -107,5 +118,5 @@ export async function remedyFor(loaded: Loaded, loading?: Loading, out?: string)
       return delivery.session(target, trim.revised.session, { replaces, sideFiles: [...sideFiles, ...trim.sideFiles] });
     });
   };
-  return { isNeeded, cured, left, whole: result.session, writeTo };
+  return { isNeeded, cured, left, whole: revised.session, writeTo };
 }
