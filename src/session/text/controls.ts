@@ -12,4 +12,4 @@ export const withoutControls = (text: string) =>
   text.replace(BESIDES_LAYOUT, (found) => (/\s/.test(found) ? '\n' : '\ufffd')).toWellFormed();
 
 /** A program's output, without the codes that coloured it. */
-export const withoutColours = (text: string) => text.replace(COLOUR_CODE, '');
+export const withoutColours = (text: string) => (text.includes('\x1b') ? text.replace(COLOUR_CODE, '') : text);

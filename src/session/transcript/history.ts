@@ -24,16 +24,15 @@ function recordOf(bytes: Buffer) {
 }
 
 function* recordsIn(range: Range): Generator<[JsonObject, Range]> {
-  for (const [chunk, position] of lineChunks(range)) {
-    // All at once, since the chunk does not outlast a pause.
-    const records: [JsonObject, Range][] = [];
+  for (const [shared, position] of lineChunks(range)) {
+    // Another scan may run while this one waits.
+    const chunk = Buffer.from(shared);
     for (let from = 0, to = 0; from < chunk.length; from = to + 1) {
       to = chunk.indexOf(NEWLINE, from);
       if (to < 0) to = chunk.length;
       const record = recordOf(chunk.subarray(from, to));
-      if (record) records.push([record, { source: range.source, start: position + from, end: position + to }]);
+      if (record) yield [record, { source: range.source, start: position + from, end: position + to }];
     }
-    yield* records;
   }
 }
 
