@@ -9,7 +9,7 @@ import { IDLE } from '../report/phrases.ts';
 import { number } from '../session/text/words.ts';
 import { describeFailure } from '../store/failure.ts';
 import { clamp, pointed, stepOf } from './list.ts';
-import { Frame, type Keys, Lines } from './screen.tsx';
+import { Frame, type Keys, Lines, soon } from './screen.tsx';
 
 /** The first leaves the budget to the session. */
 const PRESETS = [undefined, '50%', '25%', '10%'];
@@ -48,13 +48,12 @@ export function BudgetChooser({ file, configDir, header, onChoose, onCancel }: P
 
   useEffect(() => {
     if (isKnown) return;
-    const timer = setTimeout(async () => {
+    return soon(async () => {
       const rows = await trim(file, { configDir, dryRun: true, maxTokens: budget }).then(effectRows, (error) => [
         chalk.red(inert(describeFailure(error))),
       ]);
       setEffects((old) => new Map(old).set(budget, rows));
     }, PAUSE_MS);
-    return () => clearTimeout(timer);
   }, [isKnown, budget, file, configDir]);
 
   useInput((input, key) => {

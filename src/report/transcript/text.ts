@@ -1,10 +1,9 @@
 import chalk, { type ChalkInstance } from 'chalk';
-import wrapAnsi from 'wrap-ansi';
 import { inputText } from '../../session/text/readable.ts';
 import { type Foldable, folded, mediaLabel } from '../../session/transcript/folded.ts';
 import type { Part } from '../../session/transcript/parts.ts';
 import { type Detail, type Entry, SPEAKERS, type Transcript } from '../../session/transcript/transcript.ts';
-import { cell, localTime } from '../columns.ts';
+import { cell, localTime, wrapLine } from '../columns.ts';
 import { inert, inertPassage } from '../inert.ts';
 
 export interface TextOptions extends Detail {
@@ -24,18 +23,17 @@ const COLOURS = {
   hidden: 'red',
 } as const;
 const SIGNS = { compaction: '◆', break: '✗', rewound: '┳', hidden: '✗' };
-const NARROW = /^[ -~]*$/;
 
 /** Indented, so that only cdce's own lines start at the margin. */
 export function passage(text: string, indent: string, width?: number): string {
   const safe = inertPassage(text);
   if (!width) return indent + safe.replace(/\n(?=[^\n])/g, `\n${indent}`);
   const room = Math.max(10, width - indent.length);
-  const wrap = (line: string) =>
-    line.length <= room && NARROW.test(line)
-      ? line
-      : wrapAnsi(line, room, { hard: true, trim: false }).replace(/\n (?=\S)/g, '\n');
-  return passage(safe.replaceAll('\t', '  ').split('\n').map(wrap).join('\n'), indent);
+  const rows = safe
+    .replaceAll('\t', '  ')
+    .split('\n')
+    .flatMap((line) => wrapLine(line, room));
+  return passage(rows.join('\n'), indent);
 }
 
 function foldedRow(part: Foldable, { width, tools, paint = chalk }: TextOptions): string {

@@ -1,0 +1,21 @@
+import fc from 'fast-check';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { cell, wrapLine } from '../../src/report/columns.ts';
+
+const texts = fc
+  .array(fc.constantFrom('a', 'word', ' ', '庭', 'é', 'e\u0301', '🌱', '❤️', '👩🏽‍🌾', '…'), {
+    maxLength: 60,
+    size: 'max',
+  })
+  .map((parts) => parts.join(''));
+
+test('a cell has its width, and wrapped rows keep within theirs and lose only spaces', () =>
+  fc.assert(
+    fc.property(texts, fc.integer({ min: 4, max: 30 }), (text, width) => {
+      const rows = wrapLine(text, width);
+      expect(stringWidth(cell(text, width))).toBe(width);
+      expect(rows.filter((row) => stringWidth(row) > width)).toEqual([]);
+      expect(rows.join('').replaceAll(' ', '')).toBe(text.replaceAll(' ', ''));
+    }),
+  ));
