@@ -51,7 +51,7 @@ function totals({ total, sessions, disk }: FindResult): string {
   const amount = `${count(total, 'session')}${shown}.`;
   if (!disk) return amount;
   const parts = `${size(disk.bytes)} in sessions, ${size(disk.sideBytes)} in side folders, ${size(disk.backupBytes)} in cdce's backups`;
-  return `${amount}\n${size(totalBytes(disk))} in all: ${parts}.`;
+  return `${amount} ${size(totalBytes(disk))} in all:\n${parts}.`;
 }
 
 export const titleOf = ({ title, bytes, path }: Pick<FoundSession, 'title' | 'bytes' | 'path'>) =>

@@ -89,7 +89,7 @@ test.each([
   expect([status, `cdce: ${JSON.parse(stdout).failure}\n`]).toEqual([2, stderr]);
 });
 
-test('doctor loads neither zod nor the write path', () => {
+test.each(['doctor --all', 'find timer'])('%s loads neither zod nor the write path', (line) => {
   const hook = write(
     home('hook.mjs'),
     'export const load = (url, context, next) => (process._rawDebug(url), next(url, context));',
@@ -98,7 +98,8 @@ test('doctor loads neither zod nor the write path', () => {
     home('register.mjs'),
     `(await import('node:module')).register(${JSON.stringify(pathToFileURL(hook))});`,
   );
-  const { stderr } = cdce(['doctor', install(brokenSession())], { node: ['--import', pathToFileURL(register).href] });
+  install(brokenSession());
+  const { stderr } = cdce(line.split(' '), { node: ['--import', pathToFileURL(register).href] });
   expect(stderr).toContain('chunks/read-');
-  expect(stderr).not.toMatch(/chunks.(write|convert|schemas)-/);
+  expect(stderr).not.toMatch(/chunks.(write|convert|schemas|html|diff)-/);
 });

@@ -132,6 +132,6 @@ test('narrows by project and age, and says where the disk went', async () => {
   });
   expect(disk.backupBytes).toBeGreaterThanOrEqual(fresh.bytes.length);
   expect(cdce(['list', '--sort', 'size']).stdout).toMatch(
-    /2 sessions\.\n.* in all: .*50 kB in side folders, \d+ kB in cdce's backups/,
+    /2 sessions\. .* in all:\n.*50 kB in side folders, \d+ kB in cdce's backups/,
   );
 });
