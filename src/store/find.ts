@@ -48,8 +48,10 @@ const isSessionFile = (relative: string) =>
   path.basename(relative) !== 'history.jsonl' &&
   (isAgentFile(relative) || !/(^|[\\/])(subagents|tool-results|memory)[\\/]/.test(relative));
 
-export const sessionFilesIn = (folder: string) =>
-  fs.existsSync(folder) ? walk(folder, (file) => isSessionFile(path.relative(folder, file))) : [];
+export function sessionFilesIn(folder: string): string[] {
+  const prefix = path.join(folder, '_').length - 1;
+  return fs.existsSync(folder) ? walk(folder, (file) => isSessionFile(file.slice(prefix))) : [];
+}
 
 export const allSessionFiles = (configDir: string) => sessionFilesIn(projectsDir(configDir));
 

@@ -1,7 +1,8 @@
 import { bytePattern } from './byte-pattern.ts';
 import type { Term } from './query.ts';
 
-const MACHINERY = /"(?:tool_use|toolUseID"|signature"|snapshot")/;
+/** Whole keys, which nothing that was said can pass for: inside a string their quotes are escaped. */
+const MACHINERY = /"(?:tool_use_id":|toolUseID":|signature":|snapshot":|type":"tool_use")/;
 const LATER_TEXT_BLOCK = /\}, ?\{ ?"(?:text"|type": ?"text"|citations"|cache_control")/;
 const MEDIA_START = /"(?:data|base64)": ?"[\w+/\\]{256}/g;
 const LONG_LINE = 16_384;

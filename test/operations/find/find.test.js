@@ -75,6 +75,14 @@ test("matches what was said, and no key, id or words of the client's", async () 
   }
 });
 
+test.each(['tool_use ids', 'snapshot', 'It sent {"type":"tool_use","tool_use_id":"x"}'])(
+  'the prompt %j is not taken for tool traffic',
+  async (prompt) => {
+    install(saying(1, prompt));
+    expect(await matchesOf(prompt)).toMatchObject([{ role: 'user', snippet: prompt }]);
+  },
+);
+
 test('says what became of a match, and counts a copy once', async () => {
   const s = session('fates', (s) => {
     s.turn();
