@@ -26,7 +26,9 @@ async function requestOf(bytes, version) {
   fs.rmSync(configDir(), { recursive: true, force: true });
   const cwd = folder('project');
   install({ id: ID, bytes }, cwd);
-  const [messages] = await resume(version, { id: ID, cwd, home: home(), configDir: configDir() });
+  // Near a window of 200k, the first request would otherwise be one for a summary.
+  const settings = { ANTHROPIC_MODEL: 'claude-sonnet-4-6[1m]' };
+  const [messages] = await resume(version, { id: ID, cwd, settings, home: home(), configDir: configDir() });
   return messages.flatMap(({ role, content }) => {
     const blocks = (typeof content === 'string' ? [{ type: 'text', text: content }] : content)
       .filter(({ type }) => !type.endsWith('thinking'))

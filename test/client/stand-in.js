@@ -59,11 +59,14 @@ export async function standIn({ home, configDir }) {
 }
 
 /** Runs `claude -r ID -p` against the stand-in, and returns the messages of each request. */
-export async function resume(version, { id, cwd, ...folders }) {
+export async function resume(version, { id, cwd, settings, ...folders }) {
   const { requests, env, close } = await standIn(folders);
   const failure = await new Promise((done) => {
-    execFile(binaryOf(version), ['-r', id, '-p', 'Go on.'], { cwd, env, timeout: 60_000 }, (error, stdout) =>
-      done(error && `${error.message}${stdout}`),
+    execFile(
+      binaryOf(version),
+      ['-r', id, '-p', 'Go on.'],
+      { cwd, env: { ...env, ...settings }, timeout: 60_000 },
+      (error, stdout) => done(error && `${error.message}${stdout}`),
     ).stdin.end();
   });
   close();
