@@ -79,6 +79,8 @@ export class State {
   }
 
   logFailure(error: unknown, file?: string): void {
-    this.log({ kind: 'failed', path: file, message: describeFailure(error, file) });
+    // The hook is bundled apart from the code that it loads, so it does not know that code's Refusal by its class.
+    const isRefusal = error instanceof Error && error.name === 'Refusal';
+    this.log({ kind: 'failed', path: file, message: isRefusal ? error.message : describeFailure(error, file) });
   }
 }

@@ -9,8 +9,10 @@ export class ChangedMeanwhile extends Refusal {
 }
 
 /** For work that nobody is there to run again. */
-export const retrying = <T>(attempt: () => Promise<T>): Promise<T> =>
-  attempt().catch((error) => (error instanceof ChangedMeanwhile ? attempt() : Promise.reject(error)));
+export const retrying = <T>(attempt: () => Promise<T>, retries = 5): Promise<T> =>
+  attempt().catch((error) =>
+    error instanceof ChangedMeanwhile && retries ? retrying(attempt, retries - 1) : Promise.reject(error),
+  );
 
 export function assertUnchanged(file: string, was: Pick<fs.Stats, 'ino' | 'size' | 'mtimeMs'>): void {
   const { ino, size, mtimeMs } = fs.statSync(file);
