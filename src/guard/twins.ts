@@ -22,10 +22,14 @@ function leadOver(behind: Session, ahead: Session): number {
 
 /** By how many messages a session's twin, once repaired, goes further. */
 export const leadOf = (twin: string, file: string, state: State) =>
-  withSession(twin, true, state, async (ahead) => {
-    const { whole } = await remedyFor(ahead, { loading: state.due.get(stemOf(twin))?.loading });
-    return withSession(file, true, state, async ({ session }) => leadOver(session, whole));
-  });
+  withSession(twin, true, state, (ahead) =>
+    withSession(file, true, state, async ({ session }) => {
+      // The client drops what is typed while this runs, and a repair can be slow.
+      if (!ahead.session.nodes.some(({ line }) => isSaid(line) && lacks(session, line))) return 0;
+      const { whole } = await remedyFor(ahead, { loading: state.due.get(stemOf(twin))?.loading });
+      return leadOver(session, whole);
+    }),
+  );
 
 /** Gives the original what was said in its copy, unless it has gone on by itself. */
 export function bringForward(original: string, copy: string, state: State): Promise<void> {
