@@ -37,6 +37,7 @@ import { staleUsage } from './metadata/stale-usage.ts';
 import { syntheticTail } from './metadata/synthetic-tail.ts';
 import { timestamps } from './metadata/timestamps.ts';
 import { toolDisplay } from './metadata/tool-display.ts';
+import { trimmedFiles } from './metadata/trimmed-files.ts';
 import { duplicateUuid } from './records/duplicate-uuid.ts';
 import { misspelt } from './records/misspelt.ts';
 import { recordShape } from './records/record-shape.ts';
@@ -84,4 +85,5 @@ export const CHECKS: readonly Check[] = [
   noConversation,
   bulk,
   retention,
+  trimmedFiles,
 ];

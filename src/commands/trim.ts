@@ -1,3 +1,4 @@
+import { parseBudget } from '../edits/trim/budget.ts';
 import { trim } from '../operations/trim.ts';
 import { IDLE } from '../report/phrases.ts';
 import { trimRows } from '../report/trim.ts';
@@ -5,8 +6,10 @@ import { changeFiles } from './change-files.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 import { fileOf } from './streams.ts';
 
-export const run = ({ target, maxTokens, dryRun, diff, json, redact }: Args<'trim'>): Promise<ExitStatus> =>
-  changeFiles(
+export function run({ target, maxTokens, dryRun, diff, json, redact }: Args<'trim'>): Promise<ExitStatus> {
+  // A bad budget is no fault of the file's.
+  parseBudget(maxTokens);
+  return changeFiles(
     { targets: [target], dryRun, diff, json, redact },
     {
       command: 'trim',
@@ -16,3 +19,4 @@ export const run = ({ target, maxTokens, dryRun, diff, json, redact }: Args<'tri
       needsOne: 'trim',
     },
   );
+}

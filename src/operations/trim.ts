@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { TrimResult } from '../api.ts';
+import { hasLostTrimmedFiles } from '../checks/metadata/trimmed-files.ts';
 import { checkSteps } from '../checks/plan.ts';
-import { parseBudget, tokensFor } from '../edits/trim/budget.ts';
+import { FILLED_SHARE, parseBudget, tokensFor } from '../edits/trim/budget.ts';
 import { trimBoundaryOf } from '../edits/trim/earlier-trim.ts';
 import { dialogueBudget } from '../edits/trim/outlook.ts';
 import { Shelf } from '../edits/trim/shelf.ts';
@@ -54,11 +55,17 @@ function* sideFilesOf(trimmed: Session, shelf: Shelf, title: string): Generator<
 }
 
 /** The trim of a session that is `examined` already, and will lie at `file`. Nothing is written. */
-export async function trimming({ session, subject }: Loaded, examined: Session, file: string, tokens: number) {
+export async function trimming(
+  { session, subject }: Loaded,
+  examined: Session,
+  file: string,
+  tokens: number,
+  isForced = false,
+) {
   const shelf = shelfFor(file, examined);
   // The originals of an earlier trim's copies lie before its boundary.
   const start = trimBoundaryOf(examined) ? reachBack(session) : session;
-  const revised = await revise(start, checkSteps({}), [trimEdit({ budget: { tokens }, shelf })]);
+  const revised = await revise(start, checkSteps({}), [trimEdit({ budget: { tokens }, shelf, isForced })]);
   return { start, revised, shelf, sideFiles: sideFilesOf(revised.session, shelf, subject.title ?? 'Session') };
 }
 
@@ -72,14 +79,22 @@ export async function trim(file: string, options: TrimOptions = {}): Promise<Tri
       steps.filter((step) => step.isStructural),
     );
     const [maxTokens, before] = [tokensFor(budget, session), contextOf(loaded.session)];
-    if (tokensOf(session, session.sent) <= maxTokens) {
+    const tokens = tokensOf(session, session.sent);
+    const hasLostFiles = hasLostTrimmedFiles(session, loaded.filing);
+    if (tokens <= maxTokens && !hasLostFiles) {
       const { found } = await examine(loaded.session, steps);
       const untouched = { session: loaded.session, repaired: [], remaining: found };
       const result = await deliver('trim', options, (delivery) => delivery.revision(loaded, untouched));
       return { ...result, maxTokens, context: { before, after: before }, couldFree: dialogueBudget(session) };
     }
 
-    const { start, revised, sideFiles, shelf } = await trimming(loaded, session, file, maxTokens);
+    const { start, revised, sideFiles, shelf } = await trimming(
+      loaded,
+      session,
+      file,
+      tokens <= maxTokens ? Math.min(maxTokens, Math.ceil(tokens / FILLED_SHARE)) : maxTokens,
+      hasLostFiles,
+    );
     const result = await deliver('trim', options, (delivery) =>
       delivery.revision({ ...loaded, session: start }, revised, sideFiles),
     );

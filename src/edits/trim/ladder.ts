@@ -5,7 +5,7 @@ import type { Line } from '../../session/record/line.ts';
 import { type Call, costOf, groupCalls, isSaid, type Piece, piecesOf } from './pieces.ts';
 import type { Shelf } from './shelf.ts';
 import { isShortened } from './shortened.ts';
-import { Stubs } from './stubs.ts';
+import { resultsOf, Stubs } from './stubs.ts';
 import { supersededIn } from './superseded.ts';
 
 /** A smaller piece gains too little from a stub, which costs about 100. */
@@ -126,7 +126,8 @@ export class Ladder {
 
   /** Even the lines about calls give way to the dialogue. The transcript has them all. */
   *#lastRung(): Generator<Move> {
-    for (const calls of callsByTurn(this.pieces)) yield [piecesIn(calls), null];
+    for (const calls of callsByTurn(this.pieces))
+      if (!this.#stubs.quote(resultsOf(calls))) yield [piecesIn(calls), null];
     for (const piece of this.pieces) if (piece.kind === 'notes') yield [[piece], null];
   }
 }

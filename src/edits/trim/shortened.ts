@@ -36,6 +36,21 @@ function shorten(line: Line, pieces: readonly Piece[]): Line {
   });
 }
 
+const isQueued = (line: Line) => line.subtype === 'queued_command' && line.blocks.length > 0;
+
+/** The client moves a queued prompt up to the last reply or result. Where those were folded, it has to be a message. */
+function withQueuedInPlace(lines: readonly Line[]): Line[] {
+  let isAnchored = false;
+  return lines.map((line) => {
+    if (line.isMessage) isAnchored = line.isReply || line.hasResult;
+    if (isAnchored || !isQueued(line)) return line;
+    return rewritten(line, (record) => {
+      Object.assign(record, { type: 'user', message: { role: 'user', content: contentOf(record) } });
+      delete record.attachment;
+    });
+  });
+}
+
 /** The lines that the pieces make as they stand now. Those that are whole are the same objects. */
 export function linesOf(pieces: readonly Piece[]): Line[] {
   const byLine = new Map<Line, Piece[]>();
@@ -46,5 +61,5 @@ export function linesOf(pieces: readonly Piece[]): Line[] {
   });
   // A reply whose calls were folded may have only its thinking left.
   const speaking = new Set(lines.flatMap((line) => (line.isReply && line.isCounted ? [line.messageId] : [])));
-  return lines.filter((line) => !line.blocks.some(isThinking) || speaking.has(line.messageId));
+  return withQueuedInPlace(lines.filter((line) => !line.blocks.some(isThinking) || speaking.has(line.messageId)));
 }

@@ -6,6 +6,7 @@ import { plainText } from '../../session/text/readable.ts';
 import { count, number, preview } from '../../session/text/words.ts';
 import type { Call, Piece } from './pieces.ts';
 import { originalOf, type Shelf } from './shelf.ts';
+import { userWordsIn } from './user-words.ts';
 
 const EDGE_LENGTH = 60;
 /** A shorter value in a call's input costs less than its stub. */
@@ -16,6 +17,8 @@ const FLATTENED_RESULT = /^\[Tool (?:result|error).*\n`+\n|\n`+$/g;
 
 /** The path stands last and apart, so that nothing reads as a part of it. */
 const stub = (what: string, where: string) => `${STUB_OPENING}${what}. In full: ${where} ]`;
+
+export const resultsOf = (calls: readonly Call[]) => calls.flatMap(({ results }) => results);
 
 const hasFailed = ({ block }: Piece) => Boolean(block?.isError || block?.lead.startsWith('[Tool error'));
 
@@ -50,7 +53,23 @@ function mediaLabel({ block }: Piece): string {
 export class Stubs {
   readonly #described = new Map<Call, { tool: string; subject: string }>();
 
+  readonly #quoted = new Map<Piece, string>();
+
   constructor(private readonly shelf: Shelf) {}
+
+  /** What the user said inside these results, which no stub or fold leaves out. */
+  quote(results: readonly Piece[]): string {
+    return results
+      .map((piece) => {
+        if (!this.#quoted.has(piece)) {
+          const words = userWordsIn(piece);
+          const tool = words && piece.call ? this.#describe(piece.call).tool : 'a tool';
+          this.#quoted.set(piece, words ? `\nFrom the result of ${tool}:\n${words}` : '');
+        }
+        return this.#quoted.get(piece);
+      })
+      .join('');
+  }
 
   #describe(call: Call) {
     const described = this.#described.get(call) ?? describeCall(originalOf(call.request));
@@ -78,7 +97,7 @@ export class Stubs {
     const tool = piece.call ? this.#describe(piece.call).tool : 'A tool';
     const ending = `${hasFailed(piece) ? 'failed' : 'succeeded'}${isSuperseded ? ', and a later call supersedes it' : ''}`;
     const output = text?.replace(FLATTENED_RESULT, '') ?? plainText(value.content);
-    const content = stub(`${tool} ${ending}; its output, ${outlineOf(output)}`, where);
+    const content = stub(`${tool} ${ending}; its output, ${outlineOf(output)}`, where) + this.quote([piece]);
     return text === undefined ? { ...value, content } : textBlock(content);
   }
 
@@ -89,7 +108,7 @@ export class Stubs {
       const ending = call.results.some(hasFailed) ? 'failed' : call.results.length ? 'ok' : 'no result';
       return `\n${tool}${subject && ` ${subject}`} (${ending})`;
     });
-    return textBlock(this.#fold(calls, '') + rows.join(''));
+    return textBlock(this.#fold(calls, '') + rows.join('') + this.quote(resultsOf(calls)));
   }
 
   /** One line for them all. */
@@ -105,7 +124,9 @@ export class Stubs {
       .map(([tool, times]) => (times > 1 ? `${number(times)} ${preview(tool)}` : preview(tool)));
     const failed = calls.filter((call) => call.results.some(hasFailed)).length;
     const tools = `${named.join(', ')}${uses.size > MOST_TOOLS_NAMED ? ', …' : ''}`;
-    return textBlock(this.#fold(calls, ` (${tools}), ${failed ? number(failed) : 'none'} failed`));
+    return textBlock(
+      this.#fold(calls, ` (${tools}), ${failed ? number(failed) : 'none'} failed`) + this.quote(resultsOf(calls)),
+    );
   }
 
   #fold(calls: readonly Call[], detail: string): string {

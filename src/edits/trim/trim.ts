@@ -16,6 +16,8 @@ import type { Shelf } from './shelf.ts';
 export interface TrimOptions {
   budget: Budget;
   shelf: Shelf;
+  /** Trim even a session that fits. */
+  isForced?: boolean;
   /** Artifacts by name, for a digest. */
   made?: readonly string[];
 }
@@ -74,11 +76,11 @@ function appendCompaction(draft: Draft, leaf: Line, fitted: Fitted): void {
 }
 
 /** Makes an over-long session fit by appending a compaction and a shorter copy. What was said stays in the file as it is. */
-export const trimEdit = ({ budget, shelf, made }: TrimOptions): Edit => ({
+export const trimEdit = ({ budget, shelf, made, isForced }: TrimOptions): Edit => ({
   id: 'trim',
   *plan(session) {
     const [tokens, maxTokens] = [tokensOf(session, session.sent), tokensFor(budget, session)];
-    if (!session.leaf || tokens <= maxTokens) return;
+    if (!session.leaf || (tokens <= maxTokens && !isForced)) return;
     const conversation = untrim(session, session.leaf.line);
     const fitted = fitToBudget(conversation.lines, {
       budget: maxTokens / scaleOf(session).factor,
@@ -88,7 +90,10 @@ export const trimEdit = ({ budget, shelf, made }: TrimOptions): Edit => ({
     });
     yield {
       line: session.leaf.line,
-      message: `about ${count(tokens, 'token')}, over the budget of ${number(maxTokens)}`,
+      message:
+        tokens <= maxTokens
+          ? 'the files of the last trim are gone'
+          : `about ${count(tokens, 'token')}, over the budget of ${number(maxTokens)}`,
       action: fitted.isDigested
         ? 'append a digest and the latest turns, since the dialogue alone is too long'
         : 'append a shorter copy that keeps every prompt and reply',

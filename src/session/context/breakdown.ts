@@ -2,6 +2,7 @@ import type { Context, ContextItem, ContextKind } from '../../api.ts';
 import { asString } from '../json.ts';
 import { type Block, mediaIn } from '../record/block.ts';
 import type { Line } from '../record/line.ts';
+import { trimMarkOf } from '../record/trim-mark.ts';
 import type { Session } from '../resume/session.ts';
 import { preview } from '../text/words.ts';
 import { blockValue, describeCall, kindOf } from './kinds.ts';
@@ -27,7 +28,7 @@ function* partsOf(lines: readonly Line[]): Generator<Part> {
         tokens -= item.tokens;
         yield { line, block: item, kind: 'media', tokens: item.tokens };
       }
-      yield { line, block, kind: kindOf(block), tokens };
+      yield { line, block, kind: line.isSummary && trimMarkOf(line.peek()) ? 'notes' : kindOf(block), tokens };
     }
   }
 }

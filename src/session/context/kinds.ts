@@ -6,6 +6,7 @@ import { contentOf } from '../record/record.ts';
 import { STUB_OPENING } from '../record/trim-mark.ts';
 import { preview } from '../text/words.ts';
 import { gistOf } from '../transcript/folded.ts';
+import { userParts } from '../transcript/parts.ts';
 
 /** How an import opens the text that it makes of other blocks. */
 const FLATTENED: readonly [string, ContextKind][] = [
@@ -25,8 +26,15 @@ export function kindOf(block: Block): ContextKind {
   if (line.copyOf && lead.startsWith(STUB_OPENING)) return 'notes';
   if (line.type === 'assistant')
     return (line.isMarked && FLATTENED.find(([opening]) => lead.startsWith(opening))?.[1]) || 'replies';
-  return line.type === 'attachment' || line.isTyped || line.isSummary ? 'prompts' : 'notes';
+  if (line.isSummary) return 'prompts';
+  if (line.isMeta || (line.type !== 'user' && line.type !== 'attachment')) return line.isTyped ? 'prompts' : 'notes';
+  return type !== 'text' || !/^[<[]/.test(lead) || holdsTypedWords(block) ? 'prompts' : 'notes';
 }
+
+/** The client wraps its own texts in tags, and may put them before the user's words in one block. */
+const holdsTypedWords = (block: Block) =>
+  !block.lead.startsWith('<task-notif') &&
+  userParts(asString(blockValue(block).text) ?? '').some(({ kind }) => kind === 'text');
 
 export const blockValue = ({ line, index }: Block): JsonObject => asObject(contentOf(line.peek())[index]) ?? {};
 

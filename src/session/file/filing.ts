@@ -7,6 +7,8 @@ export interface Filing {
   isInProject: boolean;
   /** Until the client's cleanup deletes it. */
   daysLeft: number;
+  /** Whether a local file that the session names is gone. */
+  isMissing(file: string): boolean;
   /** The other versions of it that a sync tool left beside it. */
   conflictCopies: readonly { name: string; lines: readonly Line[] }[];
 }

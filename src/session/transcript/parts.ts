@@ -57,7 +57,7 @@ const note = (label: string, text: string): Part[] =>
   text.trim() ? [{ kind: 'note', label, text: withoutColours(text).trim() }] : [];
 
 /** Tells what the user typed from what the client wrapped around it. */
-function userParts(text: string): Part[] {
+export function userParts(text: string): Part[] {
   const interruption = INTERRUPTION.exec(text)?.[1];
   if (interruption) return note('Client', interruption);
   if (!text.includes('</')) return said(text);

@@ -92,3 +92,16 @@ test('undoing the second of two trims keeps what was said since, after the first
   expect(holds(JSON.stringify(sentContent(read(file))), listing('bed-0'))).toBe(false);
   expect(cdceJson(['doctor', file]).files[0].verdict).toBe('healthy');
 });
+
+test('the files of a trim are missed when they are gone, and written again', async () => {
+  const s = session('copied alone', (s) => work(s, 40));
+  const file = install(s);
+  await trimmed(file, '25%');
+  const checks = () => cdceJson(['doctor', file]).files[0].findings.map(({ check }) => check);
+  expect(checks()).not.toContain('trimmed-files');
+  fs.rmSync(file.replace('.jsonl', ''), { recursive: true });
+  expect(checks()).toContain('trimmed-files');
+  const { sent, before, after } = await trimmed(file);
+  expect(shelved(sent)).toContain(listing('bed-0'));
+  expect(after.tokens).toBeLessThan(before.tokens * 1.1);
+});

@@ -193,3 +193,26 @@ test('copies are marked, and add nothing to what cost tools count', async () => 
     s.lines.filter(({ message }) => message.content[0].type !== 'thinking').map(({ uuid }) => uuid),
   );
 });
+
+test.each(['25%', 2500])('at %s, what the user said amid the tool traffic is sent, in order', async (budget) => {
+  const s = session('amid', (s) => {
+    s.ask([text(`<ide_selection>${listing('selected').repeat(9)}</ide_selection>`), text(s.tag())]);
+    step(s, {}, { content: listing('first') });
+    s.link({ type: 'attachment', attachment: { type: 'queued_command', prompt: 'Queued words' } });
+    step(s, { name: 'AskUserQuestion' }, { content: `"Which bed?"="North ${s.tag()}"` });
+    step(s, {}, { content: `The user declined, and the user said: ${s.tag()}`, is_error: true });
+    step(s, {}, { content: `${listing('more')}<system-reminder>The user sent this: ${s.tag()}</system-reminder>` });
+    step(s, {}, { content: listing('beside') });
+    s.lines.at(-1).message.content.push(text(s.tag()));
+    s.reply();
+    s.ask(`<local-command-stdout>Done</local-command-stdout> ${s.tag()}`);
+    s.reply();
+    work(s, 30);
+  });
+  const { sent, blocks } = await trimmed(install(s), budget);
+  expect(sent.match(/say-\d+/g)).toEqual(s.expected);
+  if (budget !== 2500) return;
+  // As an attachment, the client would move it ahead of the first prompt.
+  expect(blocks).toContainEqual(text('Queued words'));
+  expect(holds(sent, listing('selected'))).toBe(false);
+});
