@@ -20,9 +20,6 @@ type Move = [pieces: readonly Piece[], standIn: JsonObject | null | undefined];
 const piecesIn = (calls: readonly Call[]) =>
   calls.flatMap(({ request, results }) => [request, ...results]).sort((a, b) => a.place - b.place);
 
-const callsByTurn = (span: readonly Piece[]) =>
-  groupCalls(span, (piece, [first]) => piece.turn !== first?.request.turn);
-
 const isLarge = ({ standIn, tokens, line }: Piece) =>
   standIn === undefined && tokens >= WORTH_A_STUB && !isShortened(line);
 
@@ -120,13 +117,22 @@ export class Ladder {
       yield [[piece], stubs.forPiece(piece)];
   }
 
+  /** A fold stands where its last result stood, so one that quotes the user may not pass a reply. */
+  #callsByTurn(span: readonly Piece[]): Call[][] {
+    const quoting = new Set(span.filter((piece) => this.#stubs.quote([piece])).map(({ turn }) => turn));
+    return groupCalls(
+      span,
+      (piece, [first]) => piece.turn !== first?.request.turn || (isSaid(piece) && quoting.has(piece.turn)),
+    );
+  }
+
   *#foldTurns(span: readonly Piece[]): Generator<Move> {
-    for (const calls of callsByTurn(span)) yield [piecesIn(calls), this.#stubs.tallyOf(calls)];
+    for (const calls of this.#callsByTurn(span)) yield [piecesIn(calls), this.#stubs.tallyOf(calls)];
   }
 
   /** Even the lines about calls give way to the dialogue. The transcript has them all. */
   *#lastRung(): Generator<Move> {
-    for (const calls of callsByTurn(this.pieces))
+    for (const calls of this.#callsByTurn(this.pieces))
       if (!this.#stubs.quote(resultsOf(calls))) yield [piecesIn(calls), null];
     for (const piece of this.pieces) if (piece.kind === 'notes') yield [[piece], null];
   }

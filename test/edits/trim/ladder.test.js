@@ -201,6 +201,7 @@ test.each(['25%', 2500])('at %s, what the user said amid the tool traffic is sen
     s.link({ type: 'attachment', attachment: { type: 'queued_command', prompt: 'Queued words' } });
     step(s, { name: 'AskUserQuestion' }, { content: `"Which bed?"="North ${s.tag()}"` });
     step(s, {}, { content: `The user declined, and the user said: ${s.tag()}`, is_error: true });
+    s.reply();
     step(s, {}, { content: `${listing('more')}<system-reminder>The user sent this: ${s.tag()}</system-reminder>` });
     step(s, {}, { content: listing('beside') });
     s.lines.at(-1).message.content.push(text(s.tag()));
