@@ -1,5 +1,4 @@
 import type { Edit } from '../engine/step.ts';
-import { errorAt } from '../session/api-error/api-error.ts';
 import { asObject, asString } from '../session/json.ts';
 import type { Line } from '../session/record/line.ts';
 
@@ -13,10 +12,13 @@ function isNotice(line: Line): boolean {
   return type === 'hook_success' && (asString(stdout)?.startsWith(`{"systemMessage":"${NOTICE_START}`) ?? false);
 }
 
-const dropping = (message: string, isStale: (line: Line) => boolean): Edit => ({
+const message = "the guard's messages are out of date";
+
+/** A resume shows stored messages again, and a session that is whole should not be called damaged. */
+export const dropNoticesEdit: Edit = {
   id: 'guard',
   *plan({ lines }) {
-    const stale = lines.filter(isStale);
+    const stale = lines.filter(isNotice);
     if (!stale.length) return;
     yield {
       line: stale[0],
@@ -28,13 +30,4 @@ const dropping = (message: string, isStale: (line: Line) => boolean): Edit => ({
       },
     };
   },
-});
-
-/** A resume shows stored messages again, and a session that is whole should not be called damaged. */
-export const dropNoticesEdit = dropping("the guard's messages are out of date", isNotice);
-
-/** As long as such an error is recorded, 2.1.358 leaves the image or PDF out, be it repaired. */
-export const dropMediaErrorsEdit = dropping(
-  'the errors are about media that has been repaired',
-  (line) => line.apiError !== undefined && errorAt(line).subject === 'media',
-);
+};

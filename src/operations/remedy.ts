@@ -1,9 +1,7 @@
 import type { Finding } from '../api.ts';
-import { documents } from '../checks/conversation/documents.ts';
-import { images } from '../checks/conversation/images.ts';
 import { checkSteps } from '../checks/plan.ts';
 import { dropSuspectsEdit } from '../edits/drop-media.ts';
-import { dropMediaErrorsEdit, dropNoticesEdit } from '../edits/drop-notices.ts';
+import { dropNoticesEdit } from '../edits/drop-notices.ts';
 import { tokensFor } from '../edits/trim/budget.ts';
 import { carryOver } from '../engine/graft.ts';
 import { type Revision, revise } from '../engine/revise.ts';
@@ -108,7 +106,6 @@ export async function remedyFor(loaded: Loaded, options: RemedyOptions = {}): Pr
   const writeTo: Remedy['writeTo'] = async (delivery, target, { replaces, isAskedFor }) => {
     const edits = [dropNoticesEdit];
     if (isAskedFor && left.some(asksToDropMedia)) edits.push(dropSuspectsEdit(saver.save));
-    if (cured.some(({ check }) => check === images.id || check === documents.id)) edits.push(dropMediaErrorsEdit);
     const { session: whole } = await revise(revised.session, steps, edits);
     const sideFiles = [...saver.files.values()];
     if (!(isAskedFor && left.some(asksForTrim))) return delivery.session(target, whole, { replaces, sideFiles });

@@ -77,5 +77,6 @@ test('every check has a fixture folder, but for those that need a huge file, an 
     'request-size',
     'bulk',
     'retention',
+    'trimmed-files',
   ]);
 });

@@ -1,6 +1,6 @@
 import { type Draft, readBlock } from '../../engine/draft.ts';
 import type { Problem, Repair } from '../../engine/step.ts';
-import type { RecordedError } from '../../session/api-error/api-error.ts';
+import { errorAt, type RecordedError } from '../../session/api-error/api-error.ts';
 import { complaintOf, type MediaType, namesMedia, untriedMedia } from '../../session/api-error/media.ts';
 import { asObject, asString } from '../../session/json.ts';
 import { textBlock } from '../../session/record/api-blocks.ts';
@@ -96,7 +96,12 @@ export async function mediaProblems(
     problems = accusedBy(last, session, all).map(
       refused(`the recorded error says that the API refuses this ${type}`, 'the API refused it'),
     );
+  if (!problems.length) return problems;
+  // While such an error is recorded, even one that has passed, 2.1.358 leaves the media out.
+  const answered = session.lines
+    .flatMap((line) => (line.apiError === undefined ? [] : errorAt(line)))
+    .filter((other) => other.subject === 'media' && namesMedia(other, type));
   return problems.map((problem) =>
-    problem.repair ? { ...problem, repair: answering(errors, problem.repair) } : problem,
+    problem.repair ? { ...problem, repair: answering([...errors, ...answered], problem.repair) } : problem,
   );
 }

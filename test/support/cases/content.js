@@ -165,6 +165,11 @@ export const ENDINGS = {
   },
   images: {
     'model-takes-none': failing('this model does not support image input', promptWith(media(png(8, 8)))),
+    'refused-then-left-out': (s) => [
+      s.ask([media(png(8, 8), 'image/gif'), text(s.tag())]),
+      s.apiError('API Error: 400 Could not process image'),
+      s.turn(),
+    ],
     'many-and-wide': (s) => [
       s.ask([...Array(20).fill(media(png(2, 2))), media(png(2100, 2)), text(s.tag())]),
       s.reply(),
