@@ -8,18 +8,14 @@ import { trimBoundaryOf } from '../edits/trim/earlier-trim.ts';
 import { dialogueBudget } from '../edits/trim/outlook.ts';
 import { Shelf } from '../edits/trim/shelf.ts';
 import { trimEdit } from '../edits/trim/trim.ts';
-import { outlineOf } from '../engine/outline.ts';
 import { examine, revise } from '../engine/revise.ts';
 import { contextOf } from '../session/context/breakdown.ts';
 import { tokensOf } from '../session/context/size.ts';
 import { reachBack } from '../session/file/load.ts';
 import type { Session } from '../session/resume/session.ts';
 import { shortId } from '../session/text/words.ts';
-import type { Outline } from '../session/transcript/transcript.ts';
 import { ifExists } from '../store/failure.ts';
-import type { NamedFile } from '../store/inside.ts';
 import { companionDir } from '../store/layout.ts';
-import { transcriptFiles } from '../store/transcript.ts';
 import { deliver, type WriteOptions } from './deliver.ts';
 import { type Loaded, withSession } from './input.ts';
 
@@ -38,22 +34,6 @@ function shelfFor(file: string, { leaf }: Session): Shelf {
   return new Shelf(path.join(folder, name), { readStored });
 }
 
-/** All that was said before the trim, whose boundary is the last. */
-function historyOf(trimmed: Session): Outline {
-  const outline = outlineOf({ session: trimmed, found: [] });
-  return outline.slice(
-    0,
-    outline.findLastIndex((item) => 'kind' in item && item.kind === 'compaction'),
-  );
-}
-
-function* sideFilesOf(trimmed: Session, shelf: Shelf, title: string): Generator<NamedFile> {
-  const folder = path.dirname(shelf.transcriptPath);
-  // An earlier trim's file may hold output that the client has deleted since.
-  for (const file of shelf.filesFor(trimmed.sent)) if (!fs.existsSync(path.join(folder, file.name))) yield file;
-  yield* transcriptFiles(path.basename(shelf.transcriptPath), title, historyOf(trimmed), trimmed.skipped);
-}
-
 /** The trim of a session that is `examined` already, and will lie at `file`. Nothing is written. */
 export async function trimming(
   { session, subject }: Loaded,
@@ -62,6 +42,8 @@ export async function trimming(
   tokens: number,
   isForced = false,
 ) {
+  // Its Markdown parser would slow the start of every command that writes.
+  const { sideFilesOf } = await import('./trim-files.ts');
   const shelf = shelfFor(file, examined);
   // The originals of an earlier trim's copies lie before its boundary.
   const start = trimBoundaryOf(examined) ? reachBack(session) : session;

@@ -1,29 +1,64 @@
+import MarkdownIt from 'markdown-it';
 import { withoutControls } from './controls.ts';
+import { fenced } from './readable.ts';
 
-const FENCE = /^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,})([^\n]*)/gm;
-/** An escape or a code span, to keep; or a stray backtick, a tag, an image, a link, or the definition of one. */
-const INLINE = /\\.|(?<!`)(`+)[^`|\n]+\1(?!`)|(`|<(?=[\w/!?])|(?<=!)\[|(?<=\])[(:])/g;
+/** An escape or a code span, to keep; or a stray backtick or fence, a tag, an image, a link, its definition, or a bare URL. */
+const INLINE = /\\.|(?<!`)(`+)[^`|\n]+\1(?!`)|(`|~(?=~~)|<(?=[\w/!?])|(?<=!)\[|(?<=\])[(:]|:(?=\/\/)|(?<=www)\.)/gi;
 /** What makes a heading, also inside a quote or a list: hashes before a line, or a rule right below one. */
 const HEADING = /^([ \t>*+\d.)-]*)(?=#{1,6}(?:\s|$))|(?<=[^\n]\n)([ \t>]*)(?=(?:=+|-+)[ \t]*$)/gm;
+/** Once a heading is a paragraph, it would swallow the indented code right below it. */
+const HEADING_OVER_CODE = /^#{1,6} .*(?=\n(?: {4}|\t))/gm;
+const MAY_HOLD_CODE = /```|~~~| {4}|\t/;
+/** Stand-ins for a backslash and an empty line, which shape the blocks as those will, and can be taken out of code again. */
+const [ESCAPE, GAP] = ['\x01', '\x02\n'];
 
-export const inertProse = (text: string) =>
-  text.replace(INLINE, (match, _span, active) => (active ? `\\${match}` : match)).replace(HEADING, '$&\\');
+const inertInline = (text: string) => text.replace(INLINE, (match, _span, active) => (active ? `\\${match}` : match));
+
+export const inertProse = (text: string) => inertInline(text).replace(HEADING, '$&\\');
+
+/** By line, where its innermost block starts: the markers and indent before it, and how much of that is its own. */
+type Starts = { lead: string; own: number }[];
+
+let parser: InstanceType<typeof MarkdownIt> | undefined;
+
+function blockParser() {
+  const made = new MarkdownIt().disable(['table', 'reference']);
+  made.core.ruler.enableOnly('block');
+  made.block.ruler.before('code', 'start', ({ src, bMarks, tShift, sCount, blkIndent, env }, line) => {
+    const at = (bMarks[line] ?? 0) + (tShift[line] ?? 0);
+    const lead = src.slice(src.lastIndexOf('\n', at) + 1, at);
+    (env.starts as Starts)[line] = { lead, own: (sCount[line] ?? 0) - blkIndent };
+    return false;
+  });
+  return made;
+}
+
+/** A closed fence at the margin of its list item or quote, which is code to any renderer and after any text. */
+function codeBlock(code: string, info: string, { lead, own }: Starts[number]): string {
+  const block = fenced(code.replaceAll(GAP, '').replaceAll(ESCAPE, ''), info.trim().split(/\s/)[0]);
+  const spaced = lead.replace(/([^\t]*)\t/g, (_, before) => before + ' '.repeat(4 - (before.length % 4)));
+  const first = spaced.slice(0, spaced.length - own).replace(/>(?! )/g, '> ');
+  return first ? first + block.replaceAll('\n', `\n${first.replace(/[^>]/g, ' ')}`) : block;
+}
 
 /** Keeps emphasis, lists and code, but no heading, link or tag, and no code block open past the end. */
 export function inertMarkdown(given: string): string {
   const text = withoutControls(given);
-  let result = '';
+  if (!MAY_HOLD_CODE.test(text)) return inertProse(text);
+  const marked = text.replace(HEADING_OVER_CODE, `$&${GAP}`).replace(HEADING, `$&${ESCAPE}`);
+  const [lines, starts, pieces]: [string[], Starts, string[]] = [marked.split('\n'), [], []];
   let from = 0;
-  let open = '';
-  for (const { 0: line, 1: indent = '', 2: fence = '', 3: info = '', index } of text.matchAll(FENCE)) {
-    if (!open) {
-      // Without its indent the block is at the top level, where only its own fence can end it.
-      result += inertProse(text.slice(from, index));
-      [from, open] = [index + indent.length, fence];
-    } else if (fence.startsWith(open) && /^[ \t]*$/.test(info)) {
-      result += text.slice(from, index + line.length);
-      [from, open] = [index + line.length, ''];
-    }
+  const addProse = (to: number) =>
+    to > from &&
+    pieces.push(inertInline(lines.slice(from, to).join('\n')).replaceAll(ESCAPE, '\\').replaceAll(GAP, '\n'));
+  parser ??= blockParser();
+  for (const { type, map, content, info } of parser.parse(marked, { starts })) {
+    const start = map && starts[map[0]];
+    if (!start || (type !== 'fence' && type !== 'code_block')) continue;
+    addProse(map[0]);
+    pieces.push(codeBlock(content, info, start));
+    from = map[1];
   }
-  return open ? `${result}${text.slice(from)}\n${open}` : result + inertProse(text.slice(from));
+  addProse(lines.length);
+  return pieces.join('\n');
 }

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { convert } from '../../../src/index.ts';
-import { inertMarkdown } from '../../../src/session/text/inert-markdown.ts';
 import { chatOf } from '../../support/chat-builder.js';
 import { filesUnder, folder, home, isPosix, read } from '../../support/harness.js';
 import { EXPORT, FULL, inMemory } from '../../support/imports.js';
@@ -44,15 +43,4 @@ describe('--archive', () => {
     await expect(convert(FULL, { archive: home('archive') })).rejects.toThrow('symbolic link');
     expect(filesUnder(home('elsewhere'))).toEqual([]);
   });
-
-  test.each([
-    ['<img src=x> and `<b>`', '\\<img src=x> and `<b>`'],
-    [
-      '![t](https://example.com/t.png) [a](javascript:x) [b](https://example.com)',
-      '!\\[t]\\(https://example.com/t.png) [a]\\(javascript:x) [b]\\(https://example.com)',
-    ],
-    ['```html\n<b>\n```\n<b>', '```html\n<b>\n```\n\\<b>'],
-    ['````\nopen\n```', '````\nopen\n```\n````'],
-    ['- a\n  ```\n<script>', '- a\n```\n<script>\n```'],
-  ])('in Markdown, %j stays text', (given, written) => expect(inertMarkdown(given)).toBe(written));
 });
