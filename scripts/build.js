@@ -33,7 +33,11 @@ const requiredBuiltins = {
 /** Each file costs the loader time, so the code comes in few chunks. A group takes along what it imports. */
 const GROUPS = [
   { name: 'read', priority: 5, test: /src.(commands.doctor|operations.diagnose|report.terminal|store.pending)\.ts/ },
-  { name: 'rows', priority: 4, test: /src.(report.columns|store.scope|session.search.sieve)\.ts/ },
+  {
+    name: 'rows',
+    priority: 4,
+    test: /src.(report.columns|store.scope|session.search.sieve|session.text.flattened)\.ts/,
+  },
   { name: 'write', priority: 3, test: /src.commands.(fix|strip-thinking|trim|undo|move)\.ts/ },
   { name: 'markdown', priority: 2, test: /src.store.transcript\.ts/ },
   { name: 'convert', priority: 1, test: /src.(commands.convert|operations.import|convert.(?!input.zip))/ },

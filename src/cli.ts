@@ -4,7 +4,7 @@ import { asksForJson, lastWins, PARSING, usageError } from './commands/arguments
 import { builders, type ExitStatus } from './commands/definitions.ts';
 import { failureOf, toJson } from './report/json.ts';
 import { complain, complainOf, print } from './report/terminal.ts';
-import { codeOf } from './store/failure.ts';
+import { codeOf, describeFailure } from './store/failure.ts';
 import { defaultConfigDir } from './store/layout.ts';
 import { hasPending } from './store/pending.ts';
 
@@ -136,10 +136,14 @@ async function main(words: string[]): Promise<ExitStatus> {
 }
 
 if (process.env.NO_COLOR) chalk.level = 0;
+let hasFailedWrite = false;
 // A reader that has left, such as `head`, is no failure, and must not cut a write short.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
-    if (codeOf(error) !== 'EPIPE') process.exitCode = 2;
+    if (codeOf(error) === 'EPIPE' || hasFailedWrite) return;
+    hasFailedWrite = true;
+    process.exitCode = 2;
+    if (stream === process.stdout) complain(describeFailure(error), 'cannot write to stdout');
   });
 }
 const words = process.argv.slice(2);

@@ -106,7 +106,9 @@ export const move = (
   targets: string | readonly string[],
   options: { cwd: string; dryRun?: boolean; configDir?: string },
 ): Promise<Moved[]> =>
-  refusing('', options, async () => (await import('./operations/move.ts')).moveTargets([targets].flat(), options));
+  refusing('', { ...options }, async () =>
+    (await import('./operations/move.ts')).moveTargets([targets].flat(), { ...options }),
+  );
 
 /** Takes back cdce's last change to a session. */
 export const undo = (

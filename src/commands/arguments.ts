@@ -57,7 +57,11 @@ export function usageError(message: string, command: string | undefined, cli: ob
   const typo = /^Unknown arguments?: ([\w-]+)/.exec(message)?.[1];
   const near = typo && options.length ? closest(typo, options) : undefined;
   const hint = typo && near && distance(typo, near) <= 2 ? `. Did you mean --${near}?` : '';
+  const dashes =
+    typo && /^(find|list|ls)$/.test(command ?? '')
+      ? `${hint ? '' : '.'} To search for a word that starts with a dash, put \`--\` before it`
+      : '';
   const help = command && /^[a-z-]+$/.test(command) && options.length > 3 ? `cdce ${command} --help` : 'cdce --help';
   const problem = message.endsWith('following: version') ? BARE_VERSION : message.replace(/\s+/g, ' ');
-  return new Refusal(`${problem}${hint} (see \`${help}\`)`);
+  return new Refusal(`${problem}${hint}${dashes} (see \`${help}\`)`);
 }

@@ -26,7 +26,7 @@ export async function run({ words = [], project, since, tools, sort, limit, json
   const result = withResumeCommands(await find(terms, { ...options, ...effort }));
   for (const { path, message } of result.failures) complain(message, path);
   if (json) print([toJson(result)]);
-  else if (result.sessions.length) print(foundReport(result, terms, namer(configDir), sort === 'size'));
+  else if (result.sessions.length) print(foundReport(result, terms, namer(configDir, true), sort === 'size'));
   else if (!terms.length) tell(project || since ? 'No session matches.' : 'There are no sessions yet.');
   else tell(`No session matches.${tools ? '' : ' --tools searches tool calls, their output and subagents too.'}`);
   return result.sessions.length || !(terms.length || project || since) ? 0 : 1;

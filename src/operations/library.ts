@@ -44,6 +44,8 @@ export function inputsOf<Target extends Input>(
   { configDir = defaultConfigDir() }: Options,
   isLenient = false,
 ): [Target | string, ...string[]] {
+  if (target === '-')
+    throw new Refusal('the library does not read stdin (`-`); pass a path, or the bytes of a session');
   if (typeof target !== 'string' || (/\.jsonl?$/.test(target) && !statsOf(target))) return [target];
   return resolveOne(target, { configDir, isLenient });
 }

@@ -26,7 +26,7 @@ export function cell(text: string, width: number, makeSafe = inert): string {
   return shown + ' '.repeat(Math.max(0, width - used));
 }
 
-/** A line without colours, broken at spaces where it can be. `wrap-ansi` takes minutes over one pasted megabyte. */
+/** A line without colours, broken after spaces where it can be. `wrap-ansi` takes minutes over one pasted megabyte. */
 export function wrapLine(line: string, width: number): string[] {
   if (line.length <= width && NARROW.test(line)) return [line];
   const rows: string[] = [];
@@ -34,13 +34,13 @@ export function wrapLine(line: string, width: number): string[] {
   for (const { 0: glyph, index } of line.matchAll(GLYPH)) {
     while (used && used + glyphWidth(glyph) > width && glyph !== ' ') {
       const [end, taken] = wordStart > start ? [wordStart, usedBeforeWord] : [index, used];
-      rows.push(line.slice(start, end).trimEnd());
+      rows.push(line.slice(start, end));
       [start, used] = [end, used - taken];
     }
     used += glyphWidth(glyph);
     if (glyph === ' ') [wordStart, usedBeforeWord] = [index + 1, used];
   }
-  return [...rows, line.slice(start).trimEnd()];
+  return [...rows, line.slice(start)];
 }
 
 export const widest = (texts: readonly string[], most: number) =>

@@ -2,24 +2,29 @@ import path from 'node:path';
 import type { Subject } from '../api.ts';
 import { isUuid } from '../session/record/ids.ts';
 import { shortId } from '../session/text/words.ts';
-import { allSessionFiles } from '../store/find.ts';
-import { configDirOf, encodeProject, realPath } from '../store/layout.ts';
+import { allSessionFiles, groupBy } from '../store/find.ts';
+import { configDirOf, encodeProject, realPath, stemOf } from '../store/layout.ts';
 import { shellWord } from './inert.ts';
 import { currentShell } from './shell.ts';
 
 /** Says how to name a session in a command that the user can paste. */
 export type Namer = (subject: Subject) => string;
 
-/** By short id where that finds the session, and otherwise by path. */
-export function namer(configDir: string): Namer {
-  let names: string[] | undefined;
-  const isOnlyMatch = (id: string) => {
-    names ??= allSessionFiles(configDir).map((file) => path.basename(file));
-    return names.filter((name) => name.startsWith(shortId(id))).length === 1;
+/** By short id where that finds the session, then with `wholeIds` by its whole id, and otherwise by path. */
+export function namer(configDir: string, wholeIds = false): Namer {
+  let byStart: Map<string, string[]> | undefined;
+  const isOnlyMatch = (id: string, isWhole: boolean) => {
+    byStart ??= groupBy(
+      allSessionFiles(configDir).map((file) => stemOf(file).toLowerCase()),
+      shortId,
+    );
+    const wanted = id.toLowerCase();
+    return byStart.get(shortId(wanted))?.filter((other) => !isWhole || other === wanted).length === 1;
   };
   return ({ path: file = '', id = '' }) => {
-    const isFindable = isUuid(id) && configDirOf(file) === configDir && isOnlyMatch(id);
-    return isFindable ? shortId(id) : shellWord(/^-./.test(file) ? `./${file}` : file);
+    if (isUuid(id) && configDirOf(file) === configDir && isOnlyMatch(id, false)) return shortId(id);
+    if (wholeIds && /^\w[\w-]*$/.test(id) && isOnlyMatch(id, true)) return id;
+    return shellWord(/^-./.test(file) ? `./${file}` : file);
   };
 }
 

@@ -3,13 +3,15 @@ import type { DiskUse, FindResult, FoundSession, Match } from '../api.ts';
 import { totalBytes } from '../operations/find/find.ts';
 import type { Term } from '../session/search/query.ts';
 import { placesOf } from '../session/search/snippet.ts';
-import { count, number, shortId, size } from '../session/text/words.ts';
+import { count, number, size } from '../session/text/words.ts';
 import { isAgentFile } from '../store/layout.ts';
 import { age, cell, projectName, widest } from './columns.ts';
 import { type Namer, resumeCommandFor } from './commands.ts';
 import { advice } from './findings.ts';
 import { inertPassage } from './inert.ts';
 
+/** A longer name runs over its column, since it would not work if it were cut. */
+const MOST_ID_WIDTH = 16;
 const ROLES = { user: 'you', assistant: 'Claude', title: 'title', tool: 'tool' };
 const FATES: Record<string, string> = { compacted: 'compacted', rewound: 'rewound', hidden: 'cut off by damage' };
 
@@ -21,10 +23,10 @@ export const withResumeCommands = (result: FindResult): FindResult => ({
   })),
 });
 
-/** A line of text that is safe to print, with the terms in it marked. */
-export function highlighted(text: string, terms: readonly Term[], mark = chalk.bold.yellow): string {
+/** A line of text that is safe to print, with stretches of it marked. */
+export function highlighted(text: string, places: readonly [number, number][], mark = chalk.bold.yellow): string {
   let [result, from] = ['', 0];
-  for (const [start, end] of placesOf(text, terms)) {
+  for (const [start, end] of places) {
     result += text.slice(from, start) + mark(text.slice(start, end));
     from = end;
   }
@@ -38,7 +40,7 @@ export function matchRow(
 ): string {
   const label = `${[ROLES[role], FATES[fate]].filter(Boolean).join(', ')}: `;
   const shown = cell(snippet, Math.max(20, width - label.length), inertPassage).trimEnd();
-  return (FATES[fate] ? chalk.magenta : chalk.dim)(label) + highlighted(shown, terms);
+  return (FATES[fate] ? chalk.magenta : chalk.dim)(label) + highlighted(shown, placesOf(shown, terms));
 }
 
 const extras = ({ sideBytes, backupBytes }: DiskUse) =>
@@ -65,12 +67,17 @@ export function foundReport(result: FindResult, terms: readonly Term[], name: Na
     sessions.map(({ project }) => projectName(project)),
     16,
   );
-  const titles = widest(sessions.map(titleOf), Math.min(70, Math.max(20, width - projects - 29)));
-  const rows = sessions.flatMap((session) => {
-    const { id, project, modified = '', bytes, disk, matches, matchCount, resume } = session;
+  const names = sessions.map(name);
+  const ids = widest(
+    names.filter(({ length }) => length <= MOST_ID_WIDTH),
+    MOST_ID_WIDTH,
+  );
+  const titles = widest(sessions.map(titleOf), Math.min(70, Math.max(20, width - projects - ids - 21)));
+  const rows = sessions.flatMap((session, at) => {
+    const { project, modified = '', bytes, disk, matches, matchCount, resume } = session;
     const details = `${cell(projectName(project), projects)}  ${age(Date.parse(modified)).padStart(4)}  ${size(disk && isBySize ? totalBytes(disk) : bytes).padStart(8)}`;
     const title = cell(titleOf(session), titles);
-    const row = `${chalk.dim(cell(shortId(id), 8))}  ${terms.length ? chalk.bold(title) : title}  ${chalk.dim(details)}`;
+    const row = `${chalk.dim(names[at]?.padEnd(ids))}  ${terms.length ? chalk.bold(title) : title}  ${chalk.dim(details)}`;
     const sides =
       disk && isBySize && extras(disk).length ? [chalk.dim(`          with ${extras(disk).join(', ')}`)] : [];
     const [best] = matches;

@@ -34,7 +34,7 @@ export class OpenFile implements Source {
     if (this.stats.isFile()) return;
     this.close();
     throw new Refusal(
-      `not a regular file, but a ${this.stats.isDirectory() ? 'folder' : this.stats.isFIFO() ? 'pipe (FIFO)' : 'device'}`,
+      `not a regular file, but a ${this.stats.isDirectory() ? 'folder' : this.stats.isFIFO() ? 'pipe (FIFO); a command reads a session from stdin where it is given `-`' : 'device'}`,
     );
   }
 

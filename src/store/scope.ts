@@ -11,13 +11,17 @@ const HOURS: Readonly<Record<string, number>> = { m: 1 / 60, h: 1, d: 24, w: 168
 export function momentOf(since: string | Date): number {
   if (since instanceof Date) return since.getTime();
   const text = since.trim().toLowerCase();
+  if (/\d ?M\b/.test(since))
+    throw new Refusal(`--since takes m for minutes and mo for months, and "${since}" could be either`);
   const daysBack = ['today', 'yesterday'].indexOf(text);
   if (daysBack >= 0) return new Date(Date.now() - daysBack * 24 * HOUR_MS).setHours(0, 0, 0, 0);
   const [, amount, unit = ''] =
     /^(\d+(?:\.\d+)?) ?(mo|[mhdwy])(?:nth|in|inute|our|ay|eek|ear)?s?(?: ago)?$/.exec(text) ?? [];
   if (amount) return Date.now() - Number(amount) * (HOURS[unit] ?? 0) * HOUR_MS;
   const date = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length > 10 ? since : `${text}T00:00`) : Number.NaN;
-  if (Number.isNaN(date))
+  // The parser takes 31 February for a day in March.
+  const day = text.slice(0, 10);
+  if (Number.isNaN(date) || !new Date(day).toJSON()?.startsWith(day))
     throw new Refusal(`--since takes an age such as 12h, 3d or 2w, or a date such as 2026-03-01, and not "${since}"`);
   return date;
 }

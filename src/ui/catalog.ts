@@ -56,7 +56,7 @@ async function inSlices(rows: readonly Row[], work: (row: Row) => unknown, onCha
 /** The sessions in which a query's words were said, as far as the search has come. */
 export interface ContentSearch {
   query: string;
-  matches: Map<Row, Match>;
+  matches: Map<Row, Match & { score: number }>;
   isDone: boolean;
 }
 
@@ -103,8 +103,8 @@ export class Catalog {
     const found: ContentSearch = { query, matches: new Map(), isDone: false };
     const look = async (row: Row) => {
       // An unreadable session has its mark to say so.
-      const [best] = (await outcomeOf([row.path], search, 1).catch(() => undefined))?.best ?? [];
-      if (best) found.matches.set(row, best.match);
+      const outcome = await outcomeOf([row.path], search, 1);
+      if (outcome?.best[0]) found.matches.set(row, { ...outcome.best[0].match, score: outcome.score });
     };
     // A longer query can only match where its start did.
     const rows = last && query.startsWith(last.query) ? [...last.matches.keys()] : this.rows;

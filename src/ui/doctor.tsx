@@ -90,9 +90,12 @@ export function Doctor({ catalog, onChecked, onResume }: Props) {
     narrow(query) {
       const [terms, matches] = [termsOf(query), matchesFor(query)];
       const listed = onlyTroubled ? rows.filter(isTroubled) : rows;
-      const named = new Set(terms.length ? listed.filter((row) => holdsAll(textOf(row), terms)) : listed);
-      // What the search finds goes below, so that no row moves under the cursor.
-      return [...named, ...listed.filter((row) => !named.has(row) && matches?.has(row))];
+      if (!terms.length) return listed;
+      // In the order of `find`, below the rows that only their id or project names.
+      const scoreOf = (row: Row) => matches?.get(row)?.score ?? Number.MAX_VALUE;
+      return listed
+        .filter((row) => matches?.has(row) || holdsAll(textOf(row), terms))
+        .sort((a, b) => scoreOf(b) - scoreOf(a));
     },
     rows: (query) => Math.floor((height - FRAME_ROWS - 1) / (query ? 2 : 1)),
     hint: 'type a title, or anything that was said',

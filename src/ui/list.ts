@@ -38,11 +38,13 @@ export function useSearchList<T>({
   isActive,
   onKey,
 }: SearchOptions<T>) {
-  const state = useRef({ query: '', position: 0 });
+  const state = useRef<{ query: string; position: number; chosen?: T | undefined }>({ query: '', position: 0 });
   const view = () => {
-    const { query, position } = state.current;
+    const { query, position, chosen } = state.current;
     const matches = narrow(query);
-    return { query, matches, cursor: clamp(position, matches.length - 1) };
+    // The cursor stays on the item that it was moved to, when others arrive above it.
+    const kept = chosen === undefined ? -1 : matches.indexOf(chosen);
+    return { query, matches, cursor: kept < 0 ? clamp(position, matches.length - 1) : kept };
   };
   useKeys((input, key) => {
     const typed = key.escape && state.current.query ? '' : edited(state.current.query, input, key);
@@ -52,7 +54,8 @@ export function useSearchList<T>({
     }
     const { query, matches, cursor } = view();
     const step = stepOf(key, rows(query));
-    if (step) state.current = { query, position: clamp(cursor + step, matches.length - 1) };
+    const position = clamp(cursor + step, matches.length - 1);
+    if (step) state.current = { query, position, chosen: matches[position] };
     else onKey(input, key, matches[cursor], matches);
   }, isActive);
   const { query, matches, cursor } = view();

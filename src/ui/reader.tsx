@@ -6,12 +6,12 @@ import { withTranscript } from '../operations/show.ts';
 import { highlighted } from '../report/found.ts';
 import { inert } from '../report/inert.ts';
 import { entryRows } from '../report/transcript/text.ts';
-import { fold, isIn, type Term, termsOf } from '../session/search/query.ts';
 import { number } from '../session/text/words.ts';
 import type { Detail } from '../session/transcript/transcript.ts';
 import { describeFailure } from '../store/failure.ts';
 import { edited, useKeys } from './keys.ts';
 import { clamp, stepOf } from './list.ts';
+import { type Found, plainRow, searched, withoutSeam } from './row-search.ts';
 import { FRAME_ROWS, Frame, type Keys, Lines, soon, useSize } from './screen.tsx';
 
 /** How many rows above a match stay in view. */
@@ -41,35 +41,18 @@ interface Props {
   onQuit(): void;
 }
 
-interface Page {
+interface Page extends Found {
   rows: string[];
   top: number;
-  terms: Term[];
-  /** The rows that hold a term, and which of them was last gone to. */
-  hits: number[];
+  /** Which of the hits was last gone to. */
   hit: number;
   /** The search that is being typed. */
   draft: string | undefined;
 }
 
-/** The rows with all the terms, or else with any. A phrase that was wrapped is found by its words. */
-function searched(rows: readonly string[], query: string): Pick<Page, 'terms' | 'hits'> {
-  const texts = query ? rows.map((row) => fold(stripVTControlCharacters(row))) : [];
-  const [terms, words] = [termsOf(query), termsOf(query.replace(/["“”]/g, ' '))];
-  const attempts = [
-    [terms, (text: string) => terms.every((term) => isIn(term, text))],
-    [words, (text: string) => words.some((word) => isIn(word, text))],
-  ] as const;
-  for (const [used, holds] of attempts) {
-    const hits = used.length ? texts.flatMap((text, at) => (holds(text) ? at : [])) : [];
-    if (hits.length) return { terms: used, hits };
-  }
-  return { terms, hits: [] };
-}
-
 const rowsOf = (file: string, configDir: string, detail: Detail, width: number) =>
   withTranscript(file, { configDir }, ({ entries }) =>
-    Array.from(entryRows(entries, { ...detail, width }))
+    Array.from(entryRows(entries, { ...detail, width, seams: true }))
       .flatMap((rows) => rows.split('\n'))
       .slice(1),
   ).catch((error) => [chalk.red(inert(describeFailure(error)))]);
@@ -86,7 +69,7 @@ export function Reader({ file, configDir, header, query: opening, onResume, onBa
   const [detail, setDetail] = useState<Detail>({ branches: Boolean(opening) });
   const [isLoading, setLoading] = useState(true);
   const query = useRef(opening);
-  const page = useRef<Page>({ rows: [], top: 0, terms: [], hits: [], hit: 0, draft: undefined }).current;
+  const page = useRef<Page>({ rows: [], top: 0, places: new Map(), hits: [], hit: 0, draft: undefined }).current;
 
   const goToHit = (hit: number) => {
     page.hit = (hit + page.hits.length) % page.hits.length || 0;
@@ -132,11 +115,10 @@ export function Reader({ file, configDir, header, query: opening, onResume, onBa
 
   const top = clamp(page.top, lastTop);
   const shown = Array.from({ length: room }, (_, at) => {
-    const row = page.rows[top + at] ?? '';
-    const mark = page.hits[page.hit] === top + at ? chalk.bgYellow.black : chalk.inverse;
-    return page.hits.includes(top + at)
-      ? highlighted(stripVTControlCharacters(row).normalize(), page.terms, mark)
-      : row;
+    const [row, places] = [withoutSeam(page.rows[top + at] ?? ''), page.places.get(top + at)];
+    if (!places) return row;
+    const isCurrent = page.hits.findLastIndex((hit) => hit <= top + at) === page.hit;
+    return highlighted(plainRow(row), places, isCurrent ? chalk.bgYellow.black : chalk.inverse);
   });
   const found = page.hits.length ? `match ${page.hit + 1} of ${number(page.hits.length)}` : 'no match';
   const place = page.rows.length

@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { show, trim } from '../../src/index.ts';
+import { move, Refusal, show, trim } from '../../src/index.ts';
 import { cdce, cdceJson, fixturesIn, home, install, read, sentTags, session, start } from '../support/harness.js';
 import { HOSTILE_LINES, hostileSession } from '../support/hostile.js';
 import { overlongSession } from '../support/long-session.js';
@@ -102,4 +104,20 @@ test('is quiet when its reader leaves', async () => {
   const { child, output, status } = start(['show', install(overlongSession()), '--tools']);
   child.stdout.once('data', () => child.stdout.destroy());
   expect([await status, output.stderr]).toEqual([0, '']);
+});
+
+test.runIf(process.platform === 'linux')('says why it cannot write to stdout, and how to read a pipe', () => {
+  const full = fs.openSync('/dev/full', 'w');
+  expect(cdce(['show', install(eventful())], { stdio: ['ignore', full, 'pipe'] })).toMatchObject({
+    status: 2,
+    stderr: 'cdce: cannot write to stdout: the disk is full\n',
+  });
+  fs.closeSync(full);
+  execFileSync('mkfifo', [home('pipe')]);
+  expect(cdce(['show', home('pipe')]).stderr).toContain('`-`');
+});
+
+test('the library refuses stdin, and a move to nowhere, in its own terms', async () => {
+  await expect(show('-')).rejects.toThrow('the library does not read stdin');
+  await expect(move(install(eventful()))).rejects.toEqual(new Refusal('`cwd` has to name the new folder'));
 });

@@ -1,10 +1,9 @@
 import { imageMeta } from 'image-meta';
 import { describe, expect, test } from 'vitest';
-import { withoutFlattened } from '../../src/edits/strip-thinking.ts';
-
 import { diagnose, repair, stripThinking } from '../../src/index.ts';
 import { loadSession } from '../../src/session/file/load.ts';
 import { bufferSource } from '../../src/session/file/source.ts';
+import { withoutFlattened } from '../../src/session/text/flattened.ts';
 import { brokenSession, recordsOf, sentContent, sentTags, session } from '../support/harness.js';
 import { linesChanged, media, png, text, thought } from '../support/session-builder.js';
 

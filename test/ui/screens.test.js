@@ -176,3 +176,23 @@ test('the chat picker searches and selects several', async () => {
   await press(ENTER, /./s);
   expect(onDone).toHaveBeenCalledWith(new Set(['1', '2']));
 });
+
+test('lists what it finds in the order of find', async () => {
+  const said = { Whole: ['alpha beta', 'x'], Inside: ['alphas betas', 'x'], Split: ['alpha', 'beta'] };
+  for (const [title, [prompt, reply]] of Object.entries(said))
+    install(
+      session(title, (s) => [s.meta('custom-title', { customTitle: title }), s.ask(prompt), s.reply([text(reply)])]),
+    );
+  const order = /Whole[\s\S]*Inside[\s\S]*Split/;
+  expect(cdce(['find', 'alpha', 'beta']).stdout).toMatch(order);
+  await doctor().press('alpha beta', order);
+});
+
+test('finds a word or a phrase that wrapping has split', async () => {
+  const reply = `${'a'.repeat(93)}mangosteen\n${'東'.repeat(48)}大阪城\n${'w '.repeat(46)}kiwi fruit\nkiwi`;
+  install(session('wrapped', (s) => [s.ask(), s.reply([text(reply)])]));
+  const { press } = doctor();
+  await press(ENTER, /will resume whole/);
+  await press(ENTER, /amango\n {2}steen\n.*東大\n {2}阪城\n.*kiwi\n {2}fruit/);
+  for (const query of ['mangosteen', '大阪城', '"kiwi fruit"']) await press(`/${query}\r`, `${query}: match 1 of 1`);
+});

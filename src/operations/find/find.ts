@@ -74,15 +74,14 @@ export async function find(terms: readonly Term[], options: FindOptions & Effort
   if (!Number.isInteger(limit) || limit < 0) throw new Refusal('--limit must be a whole number; 0 gives all');
   const isMeasured = sort === 'size' || !terms.length;
   const failures: FindResult['failures'] = [];
-  const noting = (path: string) => (error: unknown) =>
-    void failures.push({ path, message: describeFailure(error, path) });
+  const note = (path: string, error: unknown) => void failures.push({ path, message: describeFailure(error, path) });
 
   let entries = entriesIn(configDir, options, tools || isMeasured);
   if (terms.length) {
     const search = new Search(terms, tools);
     for (const entry of entries) {
       const files = [entry.file, ...(tools ? entry.subagents : [])];
-      entry.outcome = await outcomeOf(files, search, options.mostMatches).catch(noting(entry.file));
+      entry.outcome = await outcomeOf(files, search, options.mostMatches, note);
     }
     entries = entries.filter(({ outcome }) => outcome);
   }
@@ -92,7 +91,7 @@ export async function find(terms: readonly Term[], options: FindOptions & Effort
 
   const sessions: FoundSession[] = [];
   for (const [rank, entry] of entries.slice(0, limit || undefined).entries()) {
-    const session = await described(entry, rank < mostFates).catch(noting(entry.file));
+    const session = await described(entry, rank < mostFates).catch((error) => note(entry.file, error));
     if (session) sessions.push(session);
   }
   const disk = meter?.total(!terms.length && !options.project && !options.since);

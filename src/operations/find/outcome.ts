@@ -3,7 +3,7 @@ import { structuralSteps } from '../../checks/plan.ts';
 import { accountOf } from '../../engine/account.ts';
 import { examine } from '../../engine/revise.ts';
 import { loadSession } from '../../session/file/load.ts';
-import type { Source } from '../../session/file/source.ts';
+import { readRange, type Source } from '../../session/file/source.ts';
 import type { Session } from '../../session/resume/session.ts';
 import { type Hit, Hits, type Search } from '../../session/search/hits.ts';
 import { snippetOf } from '../../session/search/snippet.ts';
@@ -24,7 +24,7 @@ export interface Outcome {
 /** Broken lines are read as a repair would read them. */
 async function hitsInDamaged(source: Source, search: Search): Promise<Hit[]> {
   const { session } = await examine(loadSession(source, true), structuralSteps());
-  const hits = new Hits(search);
+  const hits = new Hits(search, source);
   for (const line of session.lines) if (line.type) hits.offer(line.peek(), line.number);
   return hits.all;
 }
@@ -34,11 +34,20 @@ export async function outcomeOf(
   files: readonly string[],
   search: Search,
   most = MOST_MATCHES,
+  onFailure?: (file: string, error: unknown) => void,
 ): Promise<Outcome | undefined> {
   const hits: { hit: Hit; file: string }[] = [];
-  const hitsIn = (source: Source) =>
-    files.length === 1 && !search.mayHoldAll(source) ? [] : (search.hitsIn(source) ?? hitsInDamaged(source, search));
-  for (const file of files) for (const hit of await withFile(file, hitsIn)) hits.push({ hit, file });
+  const hitsIn = (source: Source) => {
+    // The sieve would find nothing in what is no session, where the loader says why.
+    if (source.size && readRange({ source, start: 0, end: 2 }).toString() !== '{"')
+      return hitsInDamaged(source, search);
+    return files.length === 1 && !search.mayHoldAll(source)
+      ? []
+      : (search.hitsIn(source) ?? hitsInDamaged(source, search));
+  };
+  for (const file of files)
+    for (const hit of (await withFile(file, hitsIn).catch((error) => onFailure?.(file, error))) ?? [])
+      hits.push({ hit, file });
   if (!search.terms.every((term) => hits.some(({ hit }) => hit.terms.includes(term)))) return undefined;
   hits.sort((a, b) => b.hit.score - a.hit.score);
   return {

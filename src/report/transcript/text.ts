@@ -9,6 +9,8 @@ import { inert, inertPassage } from '../inert.ts';
 export interface TextOptions extends Detail {
   /** Without it, no line is wrapped or cut. */
   width?: number | undefined;
+  /** Mark the rows that wrapping began with one of `SEAMS`. */
+  seams?: boolean | undefined;
   /** Default: as the terminal allows. */
   paint?: ChalkInstance | undefined;
 }
@@ -24,16 +26,22 @@ const COLOURS = {
 } as const;
 const SIGNS = { compaction: '◆', break: '✗', rewound: '┳', hidden: '✗' };
 
+/** After a row's indent, where it goes on from the row above: inside a word, or after a space. */
+export const SEAMS = { tight: '\x01', spaced: '\x02' };
+
 /** Indented, so that only cdce's own lines start at the margin. */
-export function passage(text: string, indent: string, width?: number): string {
+export function passage(text: string, indent: string, width?: number, seams = false): string {
   const safe = inertPassage(text);
-  if (!width) return indent + safe.replace(/\n(?=[^\n])/g, `\n${indent}`);
+  const indented = (lines: string) => indent + lines.replace(/\n(?=[^\n])/g, `\n${indent}`);
+  if (!width) return indented(safe);
   const room = Math.max(10, width - indent.length);
+  const seamAfter = (above: string | undefined) =>
+    seams && above ? SEAMS[above.endsWith(' ') ? 'spaced' : 'tight'] : '';
   const rows = safe
     .replaceAll('\t', '  ')
     .split('\n')
-    .flatMap((line) => wrapLine(line, room));
-  return passage(rows.join('\n'), indent);
+    .flatMap((line) => wrapLine(line, room).map((row, at, all) => seamAfter(all[at - 1]) + row.trimEnd()));
+  return indented(rows.join('\n'));
 }
 
 function foldedRow(part: Foldable, { width, tools, paint = chalk }: TextOptions): string {
@@ -49,10 +57,10 @@ function foldedRow(part: Foldable, { width, tools, paint = chalk }: TextOptions)
 }
 
 function partRows(part: Part, options: TextOptions): string[] {
-  const { width, tools, paint = chalk } = options;
+  const { width, seams, tools, paint = chalk } = options;
   const quoted = (text: string | undefined, bar = '│') =>
-    text?.trim() ? [paint.dim(passage(text.trimEnd(), `    ${bar} `, width))] : [];
-  if (part.kind === 'text') return [passage(part.text, '  ', width)];
+    text?.trim() ? [paint.dim(passage(text.trimEnd(), `    ${bar} `, width, seams))] : [];
+  if (part.kind === 'text') return [passage(part.text, '  ', width, seams)];
   if (part.kind === 'media') return [paint.magenta(`  [${mediaLabel(part)}]`)];
   if (part.kind === 'thinking') return tools ? [paint.magenta('  ▾ Thinking'), ...quoted(part.text)] : [];
   if (!tools) return [foldedRow(part, options)];
@@ -63,13 +71,13 @@ function partRows(part: Part, options: TextOptions): string[] {
 
 /** Entries as text, each piece one or more whole lines without the last line end. */
 export function* entryRows(entries: Iterable<Entry>, options: TextOptions): Generator<string> {
-  const { width, branches, paint = chalk } = options;
+  const { width, seams, branches, paint = chalk } = options;
   let last: Part['kind'] | undefined;
   for (const entry of entries) {
     if (entry.kind !== 'message') {
       const colour = paint[COLOURS[entry.kind]];
       const isFolded = entry.kind === 'rewound' && !branches;
-      yield `\n${colour(SIGNS[entry.kind] + passage(entry.text, '  ', width).slice(1))}`;
+      yield `\n${colour(SIGNS[entry.kind] + passage(entry.text, '  ', width, seams).slice(1))}`;
       if (isFolded || !('content' in entry)) continue;
       yield* entryRows(entry.content, options);
       yield `\n${colour('┻ End of the branch')}`;

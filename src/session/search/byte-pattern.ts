@@ -1,4 +1,4 @@
-import { fold, literal, type Term } from './query.ts';
+import { APOSTROPHES, fold, literal, type Term } from './query.ts';
 
 /** Where the characters lie whose folded form does not lead back to them by `toUpperCase`: ß, ſ, İ, ς, ﬁ, the Kelvin sign. */
 const IRREGULAR_RANGES = [
@@ -55,6 +55,7 @@ function characterPattern(character: string, previous: string | undefined, next:
   const forms = [
     character,
     character.toUpperCase(),
+    ...(APOSTROPHES.includes(character) ? APOSTROPHES : []),
     ...sources.flatMap((source) => [source.character, source.character.toLowerCase()]),
   ];
   const spellings = [...new Set(forms.flatMap(spellingsOf))].map((form) =>

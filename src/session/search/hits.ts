@@ -1,9 +1,10 @@
 import type { MatchRole } from '../../api.ts';
 import { lineChunks } from '../file/scan.ts';
-import type { Source } from '../file/source.ts';
+import { type Source, searchBack } from '../file/source.ts';
 import { asString, type JsonObject, parseRecord, valuesIn } from '../json.ts';
 import { TITLE_FIELDS } from '../record/record.ts';
 import { trimMarkOf } from '../record/trim-mark.ts';
+import { withoutFlattened } from '../text/flattened.ts';
 import { type Part, partsOf } from '../transcript/parts.ts';
 import { fold, isIn, type Term } from './query.ts';
 import { type Sieve, sieveFor } from './sieve.ts';
@@ -36,8 +37,9 @@ function textsOf(record: JsonObject, tools: boolean): [MatchRole, string][] {
   if (record.isCompactSummary === true || (record.isSidechain === true && !tools)) return [];
   const parts = partsOf(record);
   const role = record.isSidechain === true ? 'tool' : record.type === 'assistant' ? 'assistant' : 'user';
+  const spoken = (text: string) => (record.type === 'assistant' ? (withoutFlattened(text) ?? text) : text);
   return [
-    [role, parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n')],
+    [role, parts.flatMap((part) => (part.kind === 'text' ? spoken(part.text) : [])).join('\n')],
     ['tool', tools ? parts.flatMap(toolText).join('\n') : ''],
   ];
 }
@@ -48,11 +50,20 @@ function standsAlone({ pattern }: Term, folded: string): boolean {
   return false;
 }
 
+/** Older clients wrote the summaries of other sessions into a new one's file. */
+const isOfOtherSession = ({ type, leafUuid }: JsonObject, source: Source) =>
+  type === 'summary' &&
+  typeof leafUuid === 'string' &&
+  ['', ' '].every((space) => searchBack(source, `uuid":${space}"${leafUuid}"`, source.size) < 0);
+
 /** The hits of one file. A text that was written again, as a compaction or a trim does, counts once, and a trim's stubs not at all. */
 export class Hits {
   readonly #byText = new Map<string, Hit>();
 
-  constructor(readonly search: Search) {}
+  constructor(
+    readonly search: Search,
+    readonly source: Source,
+  ) {}
 
   get all(): Hit[] {
     return [...this.#byText.values()];
@@ -64,7 +75,7 @@ export class Hits {
       if (!text || this.#byText.get(role + text)?.lines.push(line) || trimMarkOf(record)) continue;
       const folded = fold(text);
       const terms = this.search.terms.filter((term) => isIn(term, folded));
-      if (!terms.length) continue;
+      if (!terms.length || isOfOtherSession(record, this.source)) continue;
       const whole = terms.filter((term) => standsAlone(term, folded));
       const score = 16 * terms.length + (6 * whole.length) / terms.length + ROLE_SCORES[role];
       this.#byText.set(role + text, { role, text, terms, lines: [line], score });
@@ -106,7 +117,7 @@ export class Search {
 
   /** Undefined where a line that may hold a term is broken. */
   hitsIn(source: Source): Hit[] | undefined {
-    const hits = new Hits(this);
+    const hits = new Hits(this, source);
     const isDamaged = someLine(source, this.#forAny, (number, bytes) => {
       const record = parseRecord(bytes.toString().trim());
       if (record?.type) hits.offer(record, number);

@@ -16,7 +16,13 @@ const foldAnyScript = (text: string) =>
 
 export const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-/** A word, or a phrase whose words may have any white space between them. */
+/** Keyboards and models write one for the other. */
+export const APOSTROPHES = "'’‘ʼ";
+const APOSTROPHE = new RegExp(`[${APOSTROPHES}]`, 'g');
+/** White space, with the Markdown that ends or starts emphasis or code. */
+const BETWEEN_WORDS = '[*_~`]{0,4}\\s+[*_~`]{0,4}';
+
+/** A word, or a phrase. */
 export interface Term {
   /** Folded. */
   words: string[];
@@ -26,7 +32,8 @@ export interface Term {
 
 function termOf(phrase: string): Term[] {
   const words = fold(phrase).split(/\s+/).filter(Boolean);
-  return words.length ? [{ words, pattern: new RegExp(words.map(literal).join('\\s+'), 'g') }] : [];
+  const source = words.map(literal).join(BETWEEN_WORDS).replace(APOSTROPHE, APOSTROPHE.source);
+  return words.length ? [{ words, pattern: new RegExp(source, 'g') }] : [];
 }
 
 const PHRASE_OR_WORD = /["“]([^"”]*)(?:["”](?=\s|$)|$)|\S+/g;

@@ -1,3 +1,4 @@
+import { mayQuoteUser } from '../text/user-words.ts';
 import { bytePattern } from './byte-pattern.ts';
 import type { Term } from './query.ts';
 
@@ -16,6 +17,7 @@ const hasSecondItem = (line: string) => line.includes('},{') || line.includes('}
 function mayBeSaid(line: string): boolean {
   const machinery = line.search(MACHINERY);
   if (machinery < 0 || isDamaged(line)) return true;
+  if (line.startsWith('"tool_use_id', machinery) && mayQuoteUser(line)) return true;
   // The end of "text". An x is rare, and so is quick to look for.
   const text = line.indexOf('xt"');
   return text >= 0 && (text < machinery || (hasSecondItem(line) && LATER_TEXT_BLOCK.test(line)));

@@ -3,6 +3,7 @@ import { isThinking } from '../record/api-blocks.ts';
 import { contentOf, messageOf, SYNTHETIC_MODEL } from '../record/record.ts';
 import { withoutColours } from '../text/controls.ts';
 import { plainText } from '../text/readable.ts';
+import { typedIn } from '../text/user-words.ts';
 
 export interface MediaPart {
   kind: 'media';
@@ -105,7 +106,10 @@ function blockParts(block: JsonObject, textParts: (text: string) => Part[]): Par
   const type = asString(block.type) ?? '';
   if (type.endsWith('tool_use'))
     return [{ kind: 'call', id: asString(block.id), name: asString(block.name) || 'unnamed', input: block.input }];
-  if (type.endsWith('tool_result')) return [resultOf(block)];
+  if (type.endsWith('tool_result')) {
+    const result = resultOf(block);
+    return [result, ...said(type === 'tool_result' ? typedIn(result.text, result.isError) : '')];
+  }
   if (isThinking(block))
     return asString(block.thinking)?.trim() ? [{ kind: 'thinking', text: String(block.thinking) }] : [];
   if (type === 'text') return textParts(plainText(block.text));

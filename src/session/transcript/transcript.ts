@@ -78,8 +78,11 @@ function pairsIn(lines: readonly Line[]) {
 function* entriesOf(outline: Outline): Generator<Entry> {
   const { answers, paired } = pairsIn(outline.filter(isLine));
   let read: { line: Line; parts: Part[] } | undefined;
+  /** The lines of results in which the user spoke. */
+  const spoken = new Set<Line>();
   const resultIn = (line: Line | undefined, id: unknown) => {
     if (line && read?.line !== line) read = { line, parts: partsOf(line.peek()) };
+    if (read?.parts.some(({ kind }) => kind === 'text')) spoken.add(read.line);
     return line && read?.parts.find((part): part is ResultPart => part.kind === 'result' && part.id === id);
   };
   let speaker: Role | undefined;
@@ -89,7 +92,8 @@ function* entriesOf(outline: Outline): Generator<Entry> {
       yield 'content' in item ? { ...item, content: entriesOf(item.content) } : item;
       continue;
     }
-    if (item.blocks.every((block) => paired.has(block)) && item.subtype !== 'local_command') continue;
+    if (item.blocks.every((block) => paired.has(block)) && item.subtype !== 'local_command' && !spoken.has(item))
+      continue;
     const shownElsewhere = new Set(item.blocks.filter((block) => paired.has(block)).map(({ id }) => id));
     const parts = partsOf(item.peek()).filter((part) => part.kind !== 'result' || !shownElsewhere.has(part.id));
     if (!parts.length) continue;

@@ -143,3 +143,72 @@ test('narrows by project and age, and says where the disk went', async () => {
     /2 sessions\. .* in all:\n.*50 kB in side folders, \d+ kB in cdce's backups/,
   );
 });
+
+test('finds and shows what the user typed into a tool result, without the words around it', async () => {
+  const s = session('answered', (s) => {
+    s.toolTurn({}, { is_error: true, content: 'The user declined. Instead, the user said:\nuse twine' });
+    const content = 'User has answered this: "Which bed?"="North", "When, "roughly"?"="At dusk". You can now continue.';
+    s.toolTurn({ name: 'AskUserQuestion' }, { content });
+    s.toolTurn(
+      {},
+      { content: 'ok\n<system-reminder>\nThe user sent this:\nand mulch\n\nPlease address it.\n</system-reminder>' },
+    );
+    s.toolTurn({}, { content: 'A log, in which the user said: nothing' });
+  });
+  const file = install(s);
+  for (const word of ['twine', 'dusk', 'mulch']) expect(await matchesOf(word)).toMatchObject([{ role: 'user' }]);
+  for (const word of ['declined', 'said', 'which', 'continue', 'address', 'nothing'])
+    expect(await idsOf(word)).toEqual([]);
+  expect(cdce(['show', file]).stdout).toMatch(
+    /User .*\n {2}use twine\n[\s\S]*User .*\n {2}North\n[\s\S]* {2}At dusk\n/,
+  );
+});
+
+test.each([
+  ["it's", 'Yes, it’s here'],
+  ['it’s', "Yes, it's here"],
+  ['"bold word"', 'A **bold** word'],
+  ['"run the tests now"', 'run `the tests` _now_'],
+])('%s finds %j', async (query, reply) => {
+  install(saying(1, 'Well?', reply));
+  expect(await matchesOf(query)).toMatchObject([{ snippet: reply }]);
+});
+
+test("matches no flattened thinking, and no other session's summary", async () => {
+  const s = session('old', (s) => {
+    s.ask('Hello');
+    s.reply([text('<thinking>\npondered\n</thinking>\nanswered')]);
+    const summaries = { mine: s.lines[1].uuid, foreign: s.newId() };
+    for (const [summary, leafUuid] of Object.entries(summaries)) s.meta('summary', { summary, leafUuid });
+  });
+  install(s);
+  const found = await Promise.all(['answered', 'mine', 'pondered', 'foreign'].map((word) => idsOf(word)));
+  expect(found).toEqual([[s.id], [s.id], [], []]);
+});
+
+test('names each file that is no session, and searches the rest', () => {
+  const s = saying(1, 'alpha beta');
+  const agent = write(install(s).replace('.jsonl', '/subagents/agent-a1.jsonl'), 'plain words\n');
+  const wide = install({ id: 'wide', bytes: Buffer.from(`\ufeff${s.bytes}`, 'utf16le') });
+  expect(cdce(['find', 'alpha', 'beta']).stderr).toMatch(/^cdce: .*wide.jsonl: .*UTF-16.*\n$/);
+  const { sessions, failures } = cdceJson(['find', 'alpha', '--tools']);
+  expect([sessions.length, failures.map(({ path }) => path).sort()]).toEqual([1, [agent, wide].sort()]);
+});
+
+test('each listed id shows its own session', () => {
+  const twins = ['1', '2'].map((end) => `aaaaaaaa-1111-4111-8111-11111111111${end}`);
+  for (const id of ['agent-f36dc5e5', 'agent-f3aaaaaa', 'my-own-name', ...twins])
+    install({ id, bytes: saying(id, `In ${id}`).bytes });
+  const rows = [...cdce(['ls']).stdout.matchAll(/^(\S+) .*(In \S+)/gm)];
+  expect(rows).toHaveLength(5);
+  for (const [, id, prompt] of rows) expect(cdce(['show', id]).stdout).toContain(prompt);
+});
+
+test.each([
+  [['--since', '1M'], 'mo for months'],
+  [['--since', '2026-02-31'], 'and not "2026-02-31"'],
+  [['--since', '2026-04-31T10:00'], 'and not'],
+  [['--force-with'], 'put `--` before it'],
+])('refuses %j', (args, message) =>
+  expect(cdce(['find', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) }),
+);
