@@ -6,11 +6,11 @@ const ANSWERS = /^(?:User has answered|Your questions have)[^:\n]*: "/;
 const AFTERWORD = /(?:\. You can now continue|\n\n(?:Please address|IMPORTANT: After|Note: The user's))[^\n]*$/;
 
 const OPENING = /"(?:The user |User has answered|Your questions have)/;
-const OPENING_BYTES = 160;
+const OPENING_BYTES = 240;
 
-/** A quick no for the raw line of a result. A refusal or an answer shows at its start, and `[` and `<` are quick to look for. */
+/** A quick no for the raw line of a result. A refusal or an answer shows at its start, and `<` is quick to look for. */
 export function mayQuoteUser(line: string): boolean {
-  const start = line.indexOf('[{');
+  const start = line.indexOf('"content":');
   return (
     OPENING.test(line.slice(start, start + OPENING_BYTES)) ||
     (line.includes('<syste') && line.includes('The user sent '))
