@@ -4,11 +4,13 @@ import { withSession } from '../operations/input.ts';
 import { trimOutlook } from '../operations/trim-outlook.ts';
 import { NEAR_SHARE, windowOf } from '../session/context/models.ts';
 import { beginsAs, checksumOf } from '../store/checksum.ts';
+import { stemOf } from '../store/layout.ts';
 import { withFile } from '../store/open-file.ts';
 import { isSpare, isWorthACopy, type OpenSession, withOpenSession } from './copy.ts';
+import { forkedPart } from './forks.ts';
 import { noteSound } from './glance.ts';
-import { damageNotice, isHarmless, trimNotice, twinNotice } from './notices.ts';
-import type { Due, State } from './state.ts';
+import { damageNotice, isHarmless, trimNotice } from './notices.ts';
+import type { Due, Origin, State } from './state.ts';
 import { leadOf } from './twins.ts';
 import type { Visit } from './visit.ts';
 
@@ -55,9 +57,31 @@ export async function checkOpen(visit: Visit, state: State): Promise<string | un
   });
 }
 
-export async function pointToTwin({ path }: Visit, twin: string, state: State): Promise<string | undefined> {
-  const further = await leadOf(twin, path, state);
-  return further ? twinNotice(twin, further) : undefined;
+/** Offers a copy of the file that has more, followed by whatever is said here. */
+function offerBase(visit: Visit, due: Due, state: State): Promise<string | undefined> {
+  return withOpenSession(due, state, async (open) => {
+    if (!open.remedy.isNeeded) return undefined;
+    state.due.update(visit.id, { path: visit.path, loading: due.loading });
+    return offerCopy(visit, open, state);
+  });
+}
+
+export async function pointToTwin(visit: Visit, twin: string, state: State): Promise<string | undefined> {
+  if (!(await leadOf(twin, visit.path, state))) return undefined;
+  const base = { kind: 'twin', path: twin, loading: state.due.get(stemOf(twin))?.loading } as const;
+  const loading = { ...(await withFile(visit.path, (file) => checksumOf(file.whole))), base };
+  return offerBase(visit, { ...dueOf(visit, state), loading }, state);
+}
+
+export async function checkFork(visit: Visit, origin: Origin, state: State): Promise<string | undefined> {
+  const { id, path } = visit;
+  const loading = await forkedPart(path, origin, state);
+  // A client may write a fork's lines only with its first reply.
+  if (loading || visit.moment === 'reply') state.due.update(id, { path, origin: undefined });
+  if (!loading) return undefined;
+  const parent = stemOf(origin.path ?? '');
+  if (origin.path && state.due.get(parent)) state.due.update(parent, { path: origin.path, copy: undefined });
+  return offerBase(visit, { path, loading, copy: origin.copy }, state);
 }
 
 /** The API has counted so many `tokens` that the window may be near. A session is told once. */

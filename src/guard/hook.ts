@@ -11,24 +11,24 @@ import { enter, readVisit, type Visit } from './visit.ts';
 /** The longest that a client takes from reading a file to running the hook. */
 const LOADING_MS = 1500;
 
-const modified = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const attendant = () => import('./attend.ts');
 
 async function onLoad(visit: Visit, state: State): Promise<string | undefined> {
   const { sound, twin, repairedAt = 0 } = state.known.get(visit.id) ?? {};
   const isUnsure = repairedAt > Math.max(visit.entry?.startedAt ?? Infinity, Date.now() - LOADING_MS);
   const isSound = !isUnsure && (await withFile(visit.path, (file) => isKnownSound(file, sound)));
-  const isOvertaken = twin && modified(twin) > modified(visit.path);
   return (
-    (isOvertaken && (await (await attendant()).pointToTwin(visit, twin, state))) ||
+    (twin && fs.existsSync(twin) && (await (await attendant()).pointToTwin(visit, twin, state))) ||
     (isSound ? undefined : (await attendant()).checkLoaded(visit, state, isUnsure))
   );
 }
 
 /** What the user has to be told, if anything. */
 async function respond(visit: Visit, state: State): Promise<string | undefined> {
-  const { copy } = enter(visit, state);
+  const { copy, origin } = enter(visit, state);
   if (visit.moment === 'other' || !fs.existsSync(visit.path)) return undefined;
+  const ofFork = origin && (await (await attendant()).checkFork(visit, origin, state));
+  if (ofFork) return ofFork;
   if (visit.moment === 'load') return onLoad(visit, state);
   const reply = await withFile(visit.path, lastReplyIn);
   if (copy || reply?.isApiErrorMessage) return (await attendant()).checkOpen(visit, state);

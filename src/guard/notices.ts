@@ -30,11 +30,13 @@ function missingFrom(session: Session, whole: Session, isOldClient: boolean): nu
 export const isHarmless = ({ cured, left }: Remedy) =>
   cured.length > 0 && !left.length && cured.every(({ severity }) => severity === 'warning');
 
+const STATES = { own: 'is damaged', parent: 'is the fork of a damaged one', twin: 'went on under another id' };
+
 function headline(session: Session, remedy: Remedy, isOldClient: boolean): string {
-  const { whole, cured, left } = remedy;
+  const { whole, cured, left, base } = remedy;
   const missing = missingFrom(session, whole, isOldClient);
   if (missing)
-    return `this session is damaged, and the model is missing ${number(missing)} of its ${count(whole.resumedMessages, 'message')}.`;
+    return `this session ${STATES[base?.kind ?? 'own']}, and the model is missing ${number(missing)} of its ${count(whole.resumedMessages, 'message')}. A /compact now would leave them out.`;
   if (isHarmless(remedy)) return "this session's file is damaged, though the model is missing nothing so far.";
   if (!cured.length && left.some(asksForTrim)) return 'this session is too long for the model.';
   return cured.length || left.length
@@ -58,13 +60,6 @@ export function damageNotice(id: string, session: Session, remedy: Remedy, isOld
     copy && `/resume ${stemOf(copy)}`,
   );
 }
-
-export const twinNotice = (twin: string, further: number) =>
-  notice(
-    `this session went on under another id, and the model is missing the last ${count(further, 'message')}.`,
-    'To go on from there, type:',
-    `/resume ${stemOf(twin)}`,
-  );
 
 export const trimNotice = (id: string, { tokens, window, frees, maxTokens }: TrimOutlook) =>
   notice(

@@ -4,8 +4,9 @@ import { append, type JsonPath, remove } from './json-text.ts';
 
 export const EVENTS = ['SessionStart', 'UserPromptSubmit', 'Stop'] as const;
 
-/** The plugin's script looks for the same words. */
-const isOwn = (hook: unknown) => String(asObject(hook)?.command).includes('cdce/guard/run.sh');
+/** The form that `hookCommand` gives, for any config folder. A user's own wrapper around the script is theirs. */
+const OWN_COMMAND = /^\/bin\/sh '(?:[^']|'\\'')*cdce\/guard\/run\.sh' "\$PPID" 2>\/dev\/null \|\| true$/;
+const isOwn = (hook: unknown) => OWN_COMMAND.test(String(asObject(hook)?.command));
 
 /** The text of `settings.json`, and the edits that the guard makes to it. */
 export class SettingsText {

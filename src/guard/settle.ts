@@ -37,10 +37,19 @@ async function repairAll({ path: file, loading }: Due, state: State): Promise<vo
   if (own.backup) markRepaired();
   const backup = [own, ...agents].find((result) => result.backup)?.backup;
   const cured = [own, ...agents].flatMap((result) => result.cured);
-  if (backup) state.log({ kind: 'repaired', path: file, message: checksOf(cured) || 'parent-chain', backup });
+  if (backup)
+    state.log({
+      kind: 'repaired',
+      path: file,
+      message:
+        checksOf(cured) || (loading?.base ? `with what was said in ${stemOf(loading.base.path)}` : 'parent-chain'),
+      backup,
+    });
   const message = checksOf(own.left);
   const isLogged = () => state.events().findLast(({ path }) => path === file)?.message === message;
-  if (message && (backup || !isLogged())) state.log({ kind: 'left', path: file, message });
+  // A copy that was taken up has had the cure.
+  if (message && !state.known.get(stemOf(file))?.twin && (backup || !isLogged()))
+    state.log({ kind: 'left', path: file, message });
 }
 
 /** Whether a session has no error. The hooks are then spared its check. */

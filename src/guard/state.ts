@@ -15,6 +15,14 @@ export interface Copy {
   mtimeMs: number;
 }
 
+/** The damaged session that a client came from. Empty where it only says that it has forked one. */
+export interface Origin {
+  path?: string;
+  loading?: Loading | undefined;
+  /** Its line may still be on the screen. */
+  copy?: Copy | undefined;
+}
+
 /** A session that a client has opened, and that is checked once every client has let go of it. */
 export interface Due {
   path: string;
@@ -25,6 +33,8 @@ export interface Due {
   notice?: string | undefined;
   /** The session that this one is the copy of. */
   original?: string | undefined;
+  /** Set until it is known whether this is the fork of a damaged session. */
+  origin?: Origin | undefined;
 }
 
 /** What is remembered of a session between runs. */

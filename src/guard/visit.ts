@@ -11,6 +11,8 @@ import type { Due, State } from './state.ts';
 export interface Visit {
   /** `load`: the client has just read the file. `prompt`: one is about to be sent. `reply`: a turn has ended. */
   moment: 'load' | 'prompt' | 'reply' | 'other';
+  /** How the session began, at `SessionStart`. */
+  source: unknown;
   id: string;
   path: string;
   pid: number;
@@ -38,6 +40,7 @@ export function readVisit(input: string, parent: number, { configDir, due }: Sta
   const elsewhere = () => (source === 'resume' ? filedAs(id, configDir) : due.get(id)?.path);
   return {
     moment: (source !== 'compact' && MOMENTS.get(hook_event_name)) || 'other',
+    source,
     id,
     path: fs.existsSync(named) ? named : (elsewhere() ?? named),
     pid: entry?.pid ?? parent,
@@ -69,13 +72,31 @@ function takeUp({ id, path: file }: Visit, { due, known }: State): string | unde
   return original;
 }
 
+/** A fork can be written before its client's entry, and the session that it left repaired before the next hook. */
+const JUST_NOW_MS = 10_000;
+
+/** For a new file that may be a fork: where the client came from, and the copy that it was offered there. */
+function inheritance({ source, path: file, entry }: Visit, previous: string | undefined, state: State): Partial<Due> {
+  const born = fs.statSync(file, { throwIfNoEntry: false })?.birthtimeMs ?? Date.now();
+  if (source === 'clear' || born < (entry?.startedAt ?? 0) - JUST_NOW_MS) return {};
+  const [left, known] = [state.due.get(previous ?? ''), state.known.get(previous ?? '')];
+  if (left?.loading) return { origin: { path: left.path, loading: left.loading, copy: left.copy } };
+  if (known?.repairedAt && known.repairedAt > Date.now() - JUST_NOW_MS) return { origin: { path: known.path } };
+  return source === 'fork' ? { origin: {} } : {};
+}
+
 /** Notes that the client is in this session now, and sees that a watcher waits for it to leave. */
 export function enter(visit: Visit, state: State): Due {
   const { id: sessionId, pid, path: file } = visit;
   const [seen, due] = [state.clients.get(pid), state.due.get(sessionId)];
   const isSeen = seen && isRunning(seen);
   // In this order, a watcher never finds a copy spare that is in use, nor a due session free that is open.
-  const entered = due ?? { path: file, original: takeUp(visit, state) };
+  const original = due ? undefined : takeUp(visit, state);
+  const entered = due ?? {
+    path: file,
+    original,
+    ...(!original && inheritance(visit, isSeen ? seen.sessionId : undefined, state)),
+  };
   if (!isSeen || seen.sessionId !== sessionId) state.clients.update(pid, { ...markOf(pid), sessionId });
   if (!due) state.due.update(sessionId, entered);
   if (!(isSeen && seen.watcher && isRunning(seen.watcher)))

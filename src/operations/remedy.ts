@@ -8,7 +8,7 @@ import { type Revision, revise } from '../engine/revise.ts';
 import type { Found, Step } from '../engine/step.ts';
 import { scanLines } from '../session/file/scan.ts';
 import { toBuffer } from '../session/file/serialize.ts';
-import { bufferSource } from '../session/file/source.ts';
+import { bufferSource, type Range } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
 import { Session } from '../session/resume/session.ts';
 import { beginsAs, type Checksum } from '../store/checksum.ts';
@@ -23,6 +23,8 @@ import { trimming } from './trim.ts';
 export interface Loading extends Checksum {
   /** The file had just been replaced, so the client may have read the one before. */
   isUnsure?: boolean;
+  /** Another file has the whole of what was loaded: the session that this one was forked from, or has fallen behind. */
+  base?: { kind: 'parent' | 'twin'; path: string; loading?: Loading | undefined };
 }
 
 /** What `fix` would make of a session that a client has gone on with. */
@@ -33,6 +35,7 @@ export interface Remedy {
   cured: Finding[];
   left: Finding[];
   whole: Session;
+  base: Loading['base'];
   /** Returns the backup's path. With `isAskedFor`, the cures that `fix` leaves to the user are applied too. */
   writeTo(
     delivery: Delivery,
@@ -67,18 +70,28 @@ export interface RemedyOptions {
   memo?: Memo | undefined;
 }
 
+async function repairedPart(part: Range, steps: Step[]) {
+  const { session, repaired } = await revise(new Session(scanLines(part)), steps);
+  return { bytes: toBuffer(session), repaired };
+}
+
+const repairedBase = ({ path, loading }: NonNullable<Loading['base']>) =>
+  withSession(path, true, {}, async (loaded) => ({
+    bytes: toBuffer((await remedyFor(loaded, { loading })).whole),
+    repaired: [],
+  }));
+
 /**
  * A prompt typed into a damaged session hangs from the wrong end, where it reads as a rewind. So the part that was
  * loaded is repaired by itself, and the rest is carried over to its true end. Undefined where it cannot be.
  */
 async function reviseAsLoaded(file: OpenFile, { loading, out, memo }: RemedyOptions, steps: Step[]) {
-  if (!loading || (file.size === loading.size && !memo) || !beginsAs(file, loading)) return undefined;
+  if (!loading || (file.size === loading.size && !memo && !loading.base) || !beginsAs(file, loading)) return undefined;
   const damaged = { ...file.whole, end: loading.size };
   const key = `${out} ${loading.crc32}`;
   let first = memo?.get(key);
   if (!first) {
-    const { session, repaired } = await revise(new Session(scanLines(damaged)), steps);
-    first = { bytes: toBuffer(session), repaired };
+    first = loading.base ? await repairedBase(loading.base) : await repairedPart(damaged, steps);
     memo?.clear();
     memo?.set(key, first);
   }
@@ -115,5 +128,5 @@ export async function remedyFor(loaded: Loaded, options: RemedyOptions = {}): Pr
       return delivery.session(target, trim.revised.session, { replaces, sideFiles: [...sideFiles, ...trim.sideFiles] });
     });
   };
-  return { isNeeded, cured, left, whole: revised.session, writeTo };
+  return { isNeeded, cured, left, whole: revised.session, base: options.loading?.base, writeTo };
 }

@@ -25,6 +25,7 @@ import {
 } from '../support/harness.js';
 import { overlongSession } from '../support/long-session.js';
 import { family, goOn } from '../support/projects.js';
+import { sentRecords } from '../support/reader.js';
 import { media, png, text } from '../support/session-builder.js';
 
 const healthy = () => session('healthy', (s) => [s.toolTurn(), s.turn()]);
@@ -169,7 +170,35 @@ describe.runIf(isPosix)('with the guard on', () => {
     for (const each of [file, copy]) expect(sentTags(read(each))).toEqual([...s.expected, ...LATER]);
     expect(mtimeOf(copy)).toBeGreaterThan(mtimeOf(file));
     goOn(copy, { tag: 'say-91' });
-    expect(fakeClient().resume(file)).toMatch(new RegExp(`another id.*2 messages[^]*${path.basename(copy, '.jsonl')}`));
+    // A client appends metadata as it opens a file.
+    fs.appendFileSync(file, '{"type":"mode"}\n');
+    const message = fakeClient().resume(file);
+    expect(message).toMatch(/another id.*missing 2 of/);
+    goOn(file, { tag: 'say-92' });
+    const all = [...s.expected, ...LATER, 'say-911', 'say-912', 'say-921', 'say-922'];
+    await eventually(() => expect(sentTags(read(beside(file, offeredId(message))))).toEqual(all));
+  });
+
+  test.each(['at launch', 'from inside'])('a fork of a damaged session, made %s, gets its history', async (how) => {
+    const s = brokenSession();
+    const [file, client] = [install(s), fakeClient()];
+    if (how === 'from inside') client.resume(file);
+    const fork = beside(file, s.newId());
+    const loaded = sentRecords(s.bytes).map((record, at) => (at ? record : { ...record, parentUuid: null }));
+    write(fork, loaded.map((record) => `${JSON.stringify(record)}\n`).join(''));
+    client.enter(path.basename(fork, '.jsonl'));
+    const message = client.hook('SessionStart', fork, { source: 'fork' });
+    expect(message).toContain('the fork of a damaged one');
+    goOn(fork);
+    await eventually(() => expect(sentTags(read(beside(file, offeredId(message))))).toEqual([...s.expected, ...LATER]));
+    await client.kill();
+    expect(sentTags(read(fork))).toEqual([...s.expected, ...LATER]);
+  });
+
+  test('a fork of a healthy session is told nothing', () => {
+    const s = healthy();
+    const fork = write(beside(install(s), s.newId()), s.bytes);
+    expect(fakeClient().hook('SessionStart', fork, { source: 'fork' })).toBe('');
   });
 
   test('a line that the repair removed does not make the original seem to be ahead', () => {

@@ -140,3 +140,10 @@ describe.runIf(isPosix)('finding cdce', () => {
     expect([run(), Object.keys(hooks)]).toEqual(['', Object.keys(settings().hooks)]);
   });
 });
+
+test("a user's own hook that names the guard's script stays", () => {
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'timeout 5 sh ~/.claude/cdce/guard/run.sh' }] }] };
+  write(settingsFile(), { hooks });
+  for (const action of ['on', 'off']) cdce(['guard', action]);
+  expect(settings().hooks).toEqual(hooks);
+});
