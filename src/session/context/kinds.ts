@@ -28,7 +28,7 @@ export function kindOf(block: Block): ContextKind {
     return (line.isMarked && FLATTENED.find(([opening]) => lead.startsWith(opening))?.[1]) || 'replies';
   if (line.isSummary) return 'prompts';
   if (line.isMeta || (line.type !== 'user' && line.type !== 'attachment')) return line.isTyped ? 'prompts' : 'notes';
-  return type !== 'text' || !/^[<[]/.test(lead) || holdsTypedWords(block) ? 'prompts' : 'notes';
+  return type !== 'text' || !/^(<|\[Request int)/.test(lead) || holdsTypedWords(block) ? 'prompts' : 'notes';
 }
 
 /** The client wraps its own texts in tags, and may put them before the user's words in one block. */

@@ -41,9 +41,7 @@ function codeBlock(code: string, info: string, { lead, own }: Starts[number]): s
   return first ? first + block.replaceAll('\n', `\n${first.replace(/[^>]/g, ' ')}`) : block;
 }
 
-/** Keeps emphasis, lists and code, but no heading, link or tag, and no code block open past the end. */
-export function inertMarkdown(given: string): string {
-  const text = withoutControls(given);
+function inertBlocks(text: string): string {
   if (!MAY_HOLD_CODE.test(text)) return inertProse(text);
   const marked = text.replace(HEADING_OVER_CODE, `$&${GAP}`).replace(HEADING, `$&${ESCAPE}`);
   const [lines, starts, pieces]: [string[], Starts, string[]] = [marked.split('\n'), [], []];
@@ -60,5 +58,33 @@ export function inertMarkdown(given: string): string {
     from = map[1];
   }
   addProse(lines.length);
+  return pieces.join('\n');
+}
+
+/** The first fence from `from` on, if it stands at the margin and is closed there. Nothing around it can change its meaning. */
+function plainFence(text: string, from: number) {
+  const start = text.indexOf('```', from);
+  const isAtMargin = start === 0 || (start > 0 && text[start - 1] === '\n');
+  const bodyStart = isAtMargin ? text.indexOf('\n', start) + 1 : 0;
+  const [, ticks, info = ''] = (bodyStart && /^(`+)([^`]*)$/.exec(text.slice(start, bodyStart))) || [];
+  if (!ticks || text.slice(from, start).includes('~~~')) return undefined;
+  const close = text.indexOf(ticks, bodyStart);
+  const end = close + ticks.length;
+  const isClosed = close > 0 && text[close - 1] === '\n' && (text[end] ?? '\n') === '\n';
+  return isClosed ? { start, end, info, code: text.slice(bodyStart, close) } : undefined;
+}
+
+/** Keeps emphasis, lists and code, but no heading, link or tag, and no code block open past the end. */
+export function inertMarkdown(given: string): string {
+  const text = withoutControls(given);
+  const pieces: string[] = [];
+  let from = 0;
+  // Most of a transcript lies in such fences, and is spared the parser.
+  for (let fence = plainFence(text, 0); fence; fence = plainFence(text, from)) {
+    if (fence.start > from) pieces.push(inertBlocks(text.slice(from, fence.start - 1)));
+    pieces.push(codeBlock(fence.code, fence.info, { lead: '', own: 0 }));
+    from = fence.end + 1;
+  }
+  if (from <= text.length) pieces.push(inertBlocks(text.slice(from)));
   return pieces.join('\n');
 }
