@@ -24,7 +24,7 @@ function* partsOf({ skipped, lines }: Session): Generator<Range | string> {
     isOpen = Boolean(flaws & Flaw.unterminated);
     if (range) continue;
     if (flaws & Flaw.byteOrderMark) yield '\ufeff';
-    yield isInFile ? body : JSON.stringify(body.record);
+    yield isInFile ? body : (body.json ?? JSON.stringify(body.record));
     yield (flaws & Flaw.carriageReturn ? '\r' : '') + (isOpen ? '' : '\n');
   }
   if (run) yield run;

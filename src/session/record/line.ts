@@ -9,8 +9,8 @@ import { eachReference } from './references.ts';
 import { ATTACHMENT_TOKENS, type Weight, weigh } from './tokens.ts';
 import { copiedFrom } from './trim-mark.ts';
 
-/** A line's bytes, without their line end; or a new record, which is serialised only when it is written. */
-export type Body = Range | { record: JsonObject };
+/** A line's bytes, without their line end; or a new record, which is serialised once, when it is first needed. */
+export type Body = Range | { record: JsonObject; json?: string };
 
 export const Flaw = {
   none: 0,
@@ -158,7 +158,9 @@ export class Line implements Weight {
   }
 
   get text(): string {
-    return 'source' in this.body ? readRange(this.body).toString() : JSON.stringify(this.body.record);
+    if ('source' in this.body) return readRange(this.body).toString();
+    this.body.json ??= JSON.stringify(this.body.record);
+    return this.body.json;
   }
 
   /** With its line end. */

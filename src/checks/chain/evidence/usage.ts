@@ -1,4 +1,4 @@
-import { asObject } from '../../../session/json.ts';
+import { asObject, type JsonObject } from '../../../session/json.ts';
 import { isThinking } from '../../../session/record/api-blocks.ts';
 import type { Line } from '../../../session/record/line.ts';
 import { messageOf } from '../../../session/record/record.ts';
@@ -29,8 +29,12 @@ const NOTHING: Stretch = { between: 0, attached: 0 };
 const past = ({ between, attached }: Stretch, { line }: Node): Stretch =>
   line.isSpoken ? { between: between + line.tokens, attached } : { between, attached: attached + line.tokens };
 
+/** Each break weighs the same few replies, and reading one again costs a system call. */
+const usages = new WeakMap<Line, JsonObject>();
+
 function meterOf(line: Line, stretch: Stretch): Meter {
-  const usage = asObject(messageOf(line.peek()).usage) ?? {};
+  const usage = usages.get(line) ?? asObject(messageOf(line.peek()).usage) ?? {};
+  usages.set(line, usage);
   const [read = 0, written = 0, output = 0] = [
     usage.cache_read_input_tokens,
     usage.cache_creation_input_tokens,
