@@ -81,9 +81,9 @@ export function repathEdit({ oldCwd, newCwd, paths }: Repathing): Edit {
             'a path in it leads to the new folder',
           );
           for (const { line, hasPaths, cwd } of edits)
-            draft.update(line, (record) =>
-              Object.assign(record, hasPaths && mapStrings(record, paths.rewrite), { cwd }),
-            );
+            if (hasPaths)
+              draft.update(line, (record) => Object.assign(record, mapStrings(record, paths.rewrite), { cwd }));
+            else draft.set(line, { cwd });
         },
       };
     },

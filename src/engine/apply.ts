@@ -60,7 +60,8 @@ export function applyDraft({ session, edits, appended, order }: Draft): Applied 
       const record = line.read();
       isRemoved = !editBlocks(record, edit);
       for (const change of edit.changes) change(record);
-      if (!isRemoved) edited.set(line, rewritten(line, record));
+      const kept = edit.mayReword || edit.blocks.length ? {} : { wording: line.wording };
+      if (!isRemoved) edited.set(line, Object.assign(rewritten(line, record), kept));
     }
     const isCarriedOn = edit.replacement?.some((piece) => piece.original === line.original);
     if (isRemoved || (edit.replacement && !isCarriedOn)) removed.add(line.original);

@@ -10,9 +10,13 @@ export type RecordChange = (record: JsonObject) => void;
 /** Changes the block in place and returns nothing, or returns the blocks that take its place. */
 export type BlockChange = (block: JsonObject) => unknown[] | undefined;
 
+/** Setting only these spares a line the comparison of its words. */
+const WORDLESS_KEYS = new Set(['parentUuid', 'cwd', 'slug', 'timestamp']);
+
 /** Everything asked of one line. */
 export interface LineEdit {
   changes: RecordChange[];
+  mayReword?: boolean;
   blocks: [Block, BlockChange][];
   isRemoved?: boolean;
   /** Lines that stand in its place, with no relinking. */
@@ -44,11 +48,13 @@ export class Draft {
   constructor(readonly session: Session) {}
 
   update(line: Line, change: RecordChange): void {
-    this.#editOf(line).changes.push(change);
+    Object.assign(this.#editOf(line), { mayReword: true }).changes.push(change);
   }
 
   set(line: Line, fields: JsonObject): void {
-    this.update(line, (record) => Object.assign(record, fields));
+    const edit = this.#editOf(line);
+    edit.changes.push((record) => Object.assign(record, fields));
+    edit.mayReword ||= Object.keys(fields).some((key) => !WORDLESS_KEYS.has(key));
   }
 
   /** A line left with no blocks is removed. */
