@@ -1,11 +1,11 @@
 import type { Edit } from '../engine/step.ts';
 import { asString, mapStrings } from '../session/json.ts';
 import { isThinking } from '../session/record/api-blocks.ts';
+import { literal } from '../session/search/query.ts';
 import { count } from '../session/text/words.ts';
 
 const nameOf = (path: string) => path.split(/[\\/]/).at(-1) ?? '';
 const parentOf = (path: string) => path.slice(0, -nameOf(path).length - 1);
-const literal = (text: string) => text.replace(/[^\w-]/g, '\\$&');
 
 /** Rewrites the paths into sessions' folders that move. Its cost does not grow with their number. */
 export class PathRewriter {

@@ -8,11 +8,11 @@ import type { Session } from '../session/resume/session.ts';
 import { count } from '../session/text/words.ts';
 import { type Chunks, writeCopy } from '../store/atomic.ts';
 import { type NamedFile, pathInside } from '../store/inside.ts';
-import { companionDir, defaultConfigDir, realPath } from '../store/layout.ts';
+import { companionDir, defaultConfigDir } from '../store/layout.ts';
 import { type OpenFile, withFile } from '../store/open-file.ts';
 import { type FileOptions, Transaction } from '../store/transaction.ts';
 import { toChanges, toFindings, verdictOf } from './findings.ts';
-import type { Input, InputOptions, Loaded } from './input.ts';
+import { copyPathFor, type Input, type InputOptions, type Loaded } from './input.ts';
 import { storeAt } from './recover.ts';
 import { type Inputs, withSubagents } from './together.ts';
 
@@ -71,12 +71,13 @@ export class Delivery {
   /** Puts the engine's result where it was asked for, with any side files in the session's folder, and reports on it. */
   async revision(loaded: Loaded, revised: Revision, sideFiles: Iterable<NamedFile> = []): Promise<RepairResult> {
     const { file } = loaded;
-    const { out, dryRun } = this.options;
+    const { dryRun } = this.options;
     const result = reportOn(loaded, revised, dryRun);
     if (this.options.diff)
       result.diff = revised.repaired.length ? (await import('./diff/diff.ts')).diffOf(loaded.session, revised) : [];
     if (dryRun) return result;
-    if (out && !(file && realPath(out) === realPath(file.path))) {
+    const out = copyPathFor(loaded, this.options.out);
+    if (out) {
       await this.session(out, revised.session, { sideFiles });
       return { ...result, written: out };
     }

@@ -6,7 +6,7 @@ import { Refusal } from '../session/refusal.ts';
 import type { Session } from '../session/resume/session.ts';
 import { labelOf } from '../session/resume/title.ts';
 import { type FilingReader, filingReader } from '../store/filing.ts';
-import { defaultConfigDir, isAgentFile, isInProjectFolder, ownerByPath, stemOf } from '../store/layout.ts';
+import { defaultConfigDir, isInProjectFolder, ownerOf, realPath, stemOf } from '../store/layout.ts';
 import { type OpenFile, withFile } from '../store/open-file.ts';
 
 /** A session file's path, or its bytes. */
@@ -27,7 +27,7 @@ export interface Loaded {
 
 function subjectOf(session: Session, { path, size, stats }: OpenFile): Subject {
   const { titles, cwd, sessionId } = labelOf(session);
-  const subagentOf = isAgentFile(path) ? (ownerByPath(path) ?? sessionId) : undefined;
+  const subagentOf = ownerOf(path, sessionId);
   return {
     path,
     id: stemOf(path),
@@ -38,6 +38,10 @@ function subjectOf(session: Session, { path, size, stats }: OpenFile): Subject {
     modified: stats.mtime.toISOString(),
   };
 }
+
+/** Where a copy is to go. Undefined where `out` is not given, or is the loaded file itself. */
+export const copyPathFor = ({ file }: Loaded, out: string | undefined) =>
+  out && !(file && realPath(out) === realPath(file.path)) ? out : undefined;
 
 function refuseEmpty(session: Session) {
   if (session.isEmpty) throw new Refusal('the file is empty');

@@ -3,15 +3,15 @@ import path from 'node:path';
 import type { SaveMedia } from '../checks/check.ts';
 import { extensionOf } from '../session/record/media.ts';
 import type { NamedFile } from '../store/inside.ts';
-import { companionDir, realPath } from '../store/layout.ts';
-import type { Loaded } from './input.ts';
+import { companionDir } from '../store/layout.ts';
+import { copyPathFor, type Loaded } from './input.ts';
 
 const FOLDER = 'media';
 
 /** Gathers the images and PDFs that a change takes out, as side files of the session that is written, if one is. */
-export function mediaSaver({ file }: Loaded, out: string | undefined) {
+export function mediaSaver(loaded: Loaded, out: string | undefined) {
   const files = new Map<string, NamedFile>();
-  const target = out && !(file && realPath(out) === realPath(file.path)) ? out : file?.path;
+  const target = copyPathFor(loaded, out) ?? loaded.file?.path;
   if (!target) return { save: undefined, files, folder: undefined };
   // Not tool-results/, where the client deletes old files.
   const folder = path.resolve(companionDir(target), FOLDER);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { TrimResult } from '../api.ts';
 import { hasLostTrimmedFiles } from '../checks/metadata/trimmed-files.ts';
-import { checkSteps } from '../checks/plan.ts';
+import { checkSteps, structuralSteps } from '../checks/plan.ts';
 import { FILLED_SHARE, parseBudget, tokensFor } from '../edits/trim/budget.ts';
 import { trimBoundaryOf } from '../edits/trim/earlier-trim.ts';
 import { dialogueBudget } from '../edits/trim/outlook.ts';
@@ -55,16 +55,12 @@ export async function trimming(
 export async function trim(file: string, options: TrimOptions = {}): Promise<TrimResult> {
   const budget = parseBudget(options.maxTokens);
   return withSession(file, false, options, async (loaded) => {
-    const steps = checkSteps({});
-    const { session } = await examine(
-      loaded.session,
-      steps.filter((step) => step.isStructural),
-    );
+    const { session } = await examine(loaded.session, structuralSteps());
     const [maxTokens, before] = [tokensFor(budget, session), contextOf(loaded.session)];
     const tokens = tokensOf(session, session.sent);
     const hasLostFiles = hasLostTrimmedFiles(session, loaded.filing);
     if (tokens <= maxTokens && !hasLostFiles) {
-      const { found } = await examine(loaded.session, steps);
+      const { found } = await examine(loaded.session, checkSteps({}));
       const untouched = { session: loaded.session, repaired: [], remaining: found };
       const result = await deliver('trim', options, (delivery) => delivery.revision(loaded, untouched));
       return { ...result, maxTokens, context: { before, after: before }, couldFree: dialogueBudget(session) };

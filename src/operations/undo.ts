@@ -1,8 +1,6 @@
 import fs from 'node:fs';
 import type { Undone } from '../api.ts';
 import { PathRewriter } from '../edits/repath.ts';
-import { graft } from '../engine/graft.ts';
-import { serialize } from '../session/file/serialize.ts';
 import { chunksOf, type Range } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
 import { Backups, type UndoRecord } from '../store/backups.ts';
@@ -15,6 +13,7 @@ import { restoredBytes, type Store } from '../store/recover.ts';
 import { assertVacant, isTaken, placeAfter } from '../store/relocate.ts';
 import type { Relocation, WrittenFile } from '../store/schemas.ts';
 import { type Delivery, deliver } from './deliver.ts';
+import { storeAt } from './recover.ts';
 
 export interface UndoOptions {
   configDir: string;
@@ -114,7 +113,7 @@ async function takeBack(record: UndoRecord, delivery: Delivery, configDir: strin
   const moves = movesOf(record);
   const back = moves.map(({ from, to }) => ({ from: to, to: from }));
   const paths = moves.length ? new PathRewriter(back) : undefined;
-  const store: Store = { configDir, graft: async (...parts) => serialize(await graft(...parts, paths?.rewrite)) };
+  const store = storeAt(configDir, paths?.rewrite);
   const placeOf = placeAfter(moves);
   const files = new Set<string>();
   let keptBytes = 0;

@@ -73,3 +73,7 @@ export function configDirOf(file: string): string | undefined {
 export const isInProjectFolder = (file: string) =>
   Boolean(configDirOf(file) ?? ownerByPath(file)) ||
   /^([A-Za-z]-)?-[\w-]+$/.test(path.basename(path.dirname(path.resolve(file))));
+
+/** The id of the session that a subagent's file belongs to: by its folder, or else as its lines say. */
+export const ownerOf = (file: string, sessionId: string | undefined) =>
+  isAgentFile(file) ? (ownerByPath(file) ?? sessionId) : undefined;

@@ -4,7 +4,7 @@ import { Search } from '../../session/search/hits.ts';
 import type { Term } from '../../session/search/query.ts';
 import { describeFailure } from '../../store/failure.ts';
 import { allSessionFiles, bySession, readListing } from '../../store/find.ts';
-import { defaultConfigDir, isAgentFile, ownerByPath } from '../../store/layout.ts';
+import { defaultConfigDir, isAgentFile, ownerOf } from '../../store/layout.ts';
 import { inProject, momentOf, statsOf } from '../../store/scope.ts';
 import { type Outcome, outcomeOf, withFates } from './outcome.ts';
 
@@ -51,7 +51,7 @@ async function described({ file, modified, outcome, disk }: Entry, hasFates: boo
     path: file,
     title: titles[0],
     project: cwd,
-    subagentOf: isAgentFile(file) ? (ownerByPath(file) ?? sessionId) : undefined,
+    subagentOf: ownerOf(file, sessionId),
     bytes: size,
     modified: new Date(modified).toISOString(),
     matches: hasFates && outcome ? await withFates(outcome, file) : (outcome?.best.map(({ match }) => match) ?? []),

@@ -40,7 +40,5 @@ export function complaintOf({ text, limits }: ApiError): Complaint {
 /** The images and PDFs that came after the last real reply and before this error: the API has never taken them. */
 export function untriedMedia({ sent }: Session, error: Line): Block[] {
   const before = sent.slice(0, sent.lastIndexOf(error));
-  return before
-    .slice(before.findLastIndex((line) => line.isReply && !line.isSynthetic) + 1)
-    .flatMap((line) => mediaIn(line.blocks));
+  return before.slice(before.findLastIndex((line) => line.isRealReply) + 1).flatMap((line) => mediaIn(line.blocks));
 }

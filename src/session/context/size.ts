@@ -49,21 +49,17 @@ function trimNote({ path }: Session) {
   return { scale, isRecorded: basis === 'recorded', freed: Number(preTokens) - Number(postTokens) || 0 };
 }
 
-const scales = new WeakMap<Session, Scale>();
-
-export function scaleOf(session: Session): Scale {
-  let scale = scales.get(session);
-  if (scale) return scale;
+function measureScale(session: Session): Scale {
   const density = densityOf(modelOf(session));
   const { counted, estimated } = recordedGrowth(session, density);
   // Copies carry no usage, so what the trimmed lines showed is handed down.
   const note = trimNote(session);
   const [guess, weight] = [note?.scale ?? density, note?.isRecorded ? INHERITED_TOKENS : GUESS_TOKENS];
   const factor = Number(((counted + guess * weight) / (estimated + weight)).toFixed(3));
-  scale = { factor, isRecorded: Boolean(note?.isRecorded) || estimated > weight };
-  scales.set(session, scale);
-  return scale;
+  return { factor, isRecorded: Boolean(note?.isRecorded) || estimated > weight };
 }
+
+export const scaleOf = (session: Session) => session.derived(measureScale);
 
 /** The size of what a resume sends, or of some lines. Every figure that cdce shows comes from here. */
 export const tokensOf = (session: Session, lines = session.resumed) =>

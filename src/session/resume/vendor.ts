@@ -5,7 +5,7 @@ import type { Session } from './session.ts';
 /** Gateways and clouds wrap Anthropic's model names in their own, or use an alias. */
 export const isAnthropicModel = (model: string) => /claude|anthropic|opus|sonnet|haiku|fable|^arn:/i.test(model);
 
-const namesModel = (line: Line) => line.isReply && line.model && !line.isSynthetic;
+const namesModel = (line: Line) => line.isRealReply && line.model;
 
 export const isForeignReply = (line: Line) => Boolean(namesModel(line)) && !isAnthropicModel(line.model ?? '');
 
