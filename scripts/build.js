@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { isBuiltin } from 'node:module';
+import { createRequire } from 'node:module';
 import path from 'node:path';
+import v8 from 'node:v8';
 import { build } from 'rolldown';
 
 const root = path.join(import.meta.dirname, '..');
@@ -9,25 +10,23 @@ const dist = path.join(root, 'dist');
 const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
 
 const STUBS = {
-  // ink imports its developer tools only under DEV=true, and they are not installed.
-  'react-devtools-core': 'export default {};',
   // Under CI=true ink draws nothing until it exits, and cdce shows screens only on a terminal.
-  'is-in-ci': 'export default false;',
+  'is-in-ci': 'module.exports = false;',
 };
-const stubs = {
-  name: 'stubs',
-  resolveId: (id) => (Object.hasOwn(STUBS, id) ? `\0${id}` : null),
-  load: (id) => (id.startsWith('\0') ? STUBS[id.slice(1)] : null),
-};
+/** Few runs use these, and each takes milliseconds to load. */
+const LAZY_BUILTINS = /^(node:)?crypto$|^assert$|^node:zlib$/;
+const lazily = (id) => `module.exports = Object.create(new Proxy({}, { get: (_, key) => require('${id}')[key] }));`;
 
-/** `import` of one of Node's modules runs all of its lazy getters, which load streams, web crypto and more; `require` does not. */
-const requiredBuiltins = {
-  name: 'required-builtins',
-  resolveId: (id, _, { kind }) =>
-    kind === 'import-statement' && isBuiltin(id) && !/^(node:)?module$/.test(id)
-      ? `\0builtin/${id.replace('node:', '')}.cjs`
-      : null,
-  load: (id) => (id.startsWith('\0builtin/') ? `module.exports = require('node:${id.slice(9, -4)}');` : null),
+const standIns = {
+  name: 'stand-ins',
+  resolveId(id, _, { kind }) {
+    if (id === 'yoga-layout') return path.join(root, 'src/ui/yoga.ts');
+    return Object.hasOwn(STUBS, id) || (kind === 'import-statement' && LAZY_BUILTINS.test(id)) ? `\0${id}.cjs` : null;
+  },
+  load: (id) => (/^\0.*\.cjs$/.test(id) ? (STUBS[id.slice(1, -4)] ?? lazily(id.slice(1, -4))) : null),
+  // ink awaits its developer tools at the top level, which CommonJS cannot do.
+  transform: (code, id) =>
+    /ink.build.reconciler\.js$/.test(id) ? code.replaceAll('isDev()', 'false').replaceAll('await ', '') : null,
 };
 
 /** Each file costs the loader time, so the code comes in few chunks. A group takes along what it imports. */
@@ -55,36 +54,65 @@ function writeLicences(chunks) {
   fs.writeFileSync(path.join(dist, 'THIRD-PARTY-LICENSES.txt'), notices.join('\n\n'));
 }
 
+/** Compiles every function of the chunks, for `bin.ts`. */
+async function storeBytecode(chunks) {
+  const { bytecodeFileOf, compileChunk } = createRequire(import.meta.url)('../dist/bytecode.js');
+  for (const file of chunks.map(({ fileName }) => path.join(dist, fileName))) {
+    v8.setFlagsFromString('--no-lazy');
+    const script = compileChunk(file);
+    // V8 takes bytecode only under the flags that it was stored with.
+    v8.setFlagsFromString('--lazy');
+    fs.writeFileSync(bytecodeFileOf(file), script.createCachedData());
+  }
+}
+
+const define = { VERSION: JSON.stringify(version), 'process.env.NODE_ENV': '"production"' };
+const shared = { cwd: root, platform: 'node', transform: { define } };
+// Node starts CommonJS sooner, and only its bytecode can be stored.
+const format = { format: 'cjs', strict: true, minify: !process.argv.includes('--readable') };
+
+/** One small file that starts by itself. */
+const program = (input, file, plugins) =>
+  build({
+    ...shared,
+    input,
+    plugins,
+    output: { ...format, file: path.join(dist, file), banner: '#!/usr/bin/env node' },
+  });
+
 fs.rmSync(dist, { recursive: true, force: true });
 const { output } = await build({
-  cwd: root,
-  input: { cli: 'src/cli.ts', index: 'src/index.ts', attend: 'src/guard/attend.ts', watcher: 'src/guard/watcher.ts' },
-  platform: 'node',
+  ...shared,
+  input: {
+    main: 'src/cli.ts',
+    index: 'src/index.ts',
+    attend: 'src/guard/attend.ts',
+    watcher: 'src/guard/watcher.ts',
+    bytecode: 'src/commands/bytecode.ts',
+  },
   external: ['sharp'],
-  plugins: [requiredBuiltins, stubs],
+  plugins: [standIns],
   // pdf-lib remarks on the console on odd PDFs.
   treeshake: { manualPureFunctions: ['console.warn'] },
-  transform: { define: { VERSION: JSON.stringify(version), 'process.env.NODE_ENV': '"production"' } },
   output: {
+    ...format,
     dir: dist,
-    format: 'esm',
-    minify: !process.argv.includes('--readable'),
+    dynamicImportInCjs: false,
     codeSplitting: { groups: GROUPS },
     chunkFileNames: 'chunks/[name]-[hash].js',
-    banner: (chunk) => (chunk.name === 'cli' ? '#!/usr/bin/env node' : ''),
   },
 });
-// The client waits for the hook at every prompt, so it is one small file, and CommonJS, which Node starts sooner.
-await build({
-  cwd: root,
-  input: 'src/guard/hook.ts',
-  platform: 'node',
-  plugins: [
-    { name: 'attend', resolveId: (id) => (id === './attend.ts' ? { id: './attend.js', external: true } : null) },
-  ],
-  transform: { define: { VERSION: JSON.stringify(version) } },
-  output: { file: path.join(dist, 'hook.cjs'), format: 'cjs', minify: true, banner: '#!/usr/bin/env node' },
-});
+fs.writeFileSync(path.join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+await program('src/bin.ts', 'cli.js');
+// The client waits for the hook at every prompt, so it loads the rest only where it has work to do.
+await program('src/guard/hook.ts', 'hook.cjs', [
+  { name: 'attend', resolveId: (id) => (id === './attend.ts' ? { id: './attend.js', external: true } : null) },
+]);
+await storeBytecode(
+  output.filter(
+    ({ name }) => name === 'main' || name.startsWith('rolldown') || GROUPS.some((group) => group.name === name),
+  ),
+);
 for (const bin of ['cli.js', 'hook.cjs']) fs.chmodSync(path.join(dist, bin), 0o755);
 writeLicences(output);
 const tsc = path.join(root, 'node_modules/typescript/bin/tsc');

@@ -29,12 +29,12 @@ export function complainOf(error: unknown): void {
 
 /** Drawn on stderr, and only on a terminal. Work that ends quickly never shows it. */
 export function progressBar(label: string) {
-  let drawn = performance.now();
+  let drawn = Date.now();
   let isVisible = false;
   return {
     update(share: number, detail: string) {
-      if (performance.now() - drawn < REDRAW_MS || !process.stderr.isTTY) return;
-      [drawn, isVisible] = [performance.now(), true];
+      if (Date.now() - drawn < REDRAW_MS || !process.stderr.isTTY) return;
+      [drawn, isVisible] = [Date.now(), true];
       const filled = Math.round(Math.min(share || 0, 1) * BAR_WIDTH);
       process.stderr.write(
         `\r${label} ${chalk.cyan('█'.repeat(filled))}${chalk.dim('░'.repeat(BAR_WIDTH - filled))} ${detail}\x1b[K`,

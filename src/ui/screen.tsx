@@ -1,11 +1,13 @@
 import { Box, render, Text, useStdout } from 'ink';
 import { type ReactElement, type ReactNode, useEffect, useState } from 'react';
+import { loadLayoutEngine } from './yoga.ts';
 
 const ENTER_ALTERNATE_SCREEN = '\x1b[?1049h\x1b[H';
 const LEAVE_ALTERNATE_SCREEN = '\x1b[?1049l\x1b[?25h';
 
 /** Shows a full-screen view until it exits, and leaves the terminal as it found it. */
 export async function show(view: ReactElement): Promise<void> {
+  await loadLayoutEngine();
   const restore = () => process.stdout.write(LEAVE_ALTERNATE_SCREEN);
   process.stdout.write(ENTER_ALTERNATE_SCREEN);
   const app = render(view, { patchConsole: false });

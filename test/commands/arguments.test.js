@@ -1,4 +1,3 @@
-import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { brokenSession, cdce, cdceJson, home, install, read, write } from '../support/harness.js';
 
@@ -90,16 +89,13 @@ test.each([
 });
 
 test.each(['doctor --all', 'find timer'])('%s loads neither zod nor the write path', (line) => {
-  const hook = write(
-    home('hook.mjs'),
-    'export const load = (url, context, next) => (process._rawDebug(url), next(url, context));',
-  );
-  const register = write(
-    home('register.mjs'),
-    `(await import('node:module')).register(${JSON.stringify(pathToFileURL(hook))});`,
+  const spy = write(
+    home('spy.cjs'),
+    `const fs = require('node:fs'), { readFileSync } = fs;
+    fs.readFileSync = (file, ...rest) => (process._rawDebug(file), readFileSync(file, ...rest));`,
   );
   install(brokenSession());
-  const { stderr } = cdce(line.split(' '), { node: ['--import', pathToFileURL(register).href] });
+  const { stderr } = cdce(line.split(' '), { node: ['--require', spy] });
   expect(stderr).toContain('chunks/read-');
   expect(stderr).not.toMatch(/chunks.(write|convert|schemas|html|diff)-/);
 });
