@@ -1,6 +1,6 @@
 import { asArray, asObject, isObject, type JsonObject } from '../session/json.ts';
 import { Refusal } from '../session/refusal.ts';
-import { append, type JsonPath, remove } from './json-text.ts';
+import { append, type JsonPath, remove } from '../session/text/json-text.ts';
 
 export const EVENTS = ['SessionStart', 'UserPromptSubmit', 'Stop'] as const;
 

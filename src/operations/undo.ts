@@ -9,6 +9,7 @@ import { historyOf } from '../store/history.ts';
 import { companionDir, isAgentFile, realPath, sessionFileOf } from '../store/layout.ts';
 import { assertNotOpen } from '../store/open-clients.ts';
 import { withFile } from '../store/open-file.ts';
+import { reversed } from '../store/patches.ts';
 import { restoredBytes, type Store } from '../store/recover.ts';
 import { assertVacant, isTaken, placeAfter } from '../store/relocate.ts';
 import type { Relocation, WrittenFile } from '../store/schemas.ts';
@@ -71,6 +72,7 @@ async function restore(
   target: string,
   delivery: Delivery,
   store: Store,
+  keepsTime: boolean,
 ): Promise<number | undefined> {
   const { before, after, backup, isSession } = written;
   const session = isSession ? target : undefined;
@@ -99,6 +101,7 @@ async function restore(
       await delivery.file(target, chunks, {
         session,
         replaces: file,
+        keepsTime,
         ...known,
       });
       return kept;
@@ -118,13 +121,17 @@ async function takeBack(record: UndoRecord, delivery: Delivery, configDir: strin
   const files = new Set<string>();
   let keptBytes = 0;
   for (const written of record.files) {
-    const kept = await restore(written, placeOf(written.path), delivery, store);
+    const kept = await restore(written, placeOf(written.path), delivery, store, record.command === 'move');
     if (kept !== undefined) files.add(written.path);
     keptBytes += kept ?? 0;
   }
   for (const { from, to } of back) {
     await delivery.transaction?.move(from, to);
     files.add(to);
+  }
+  for (const patch of record.patches ?? []) {
+    await delivery.transaction?.patch(reversed(patch));
+    files.add(patch.file);
   }
   for (const { was, link } of files.size ? record.sessions.values() : []) {
     if (!link || isTaken(link) || isTaken(placeOf(link))) continue;

@@ -57,7 +57,8 @@ export async function stage(temporary: string, chunks: Chunks, options: StageOpt
     }
     if (like && process.getuid?.() === 0) fs.fchownSync(fd, like.uid, like.gid);
     if (like) fs.fchmodSync(fd, like.mode & 0o7777);
-    if (mtimeMs !== undefined) fs.futimesSync(fd, Date.now() / 1000, mtimeMs / 1000);
+    // Node cuts a time off at the microsecond, and would turn .005 s into .004999 s.
+    if (mtimeMs !== undefined) fs.futimesSync(fd, Date.now() / 1000, (Math.round(mtimeMs * 1000) + 0.5) / 1e6);
     await Promise.all([isDerived || promisify(fs.fsync)(fd), (async () => meanwhile?.())()]);
     return checksum ?? written;
   } finally {

@@ -4,7 +4,7 @@ import { crc32 } from 'node:zlib';
 import { ifExists } from './failure.ts';
 import { realEntry, realPath, sessionFileOf, stemOf } from './layout.ts';
 import { placeAfter } from './relocate.ts';
-import { format1Schema, format2Schema, type Relocation, readJson, type WrittenFile } from './schemas.ts';
+import { format1Schema, format2Schema, type Patch, type Relocation, readJson, type WrittenFile } from './schemas.ts';
 
 /** What one change did, in whichever format it is stored. */
 export interface UndoRecord {
@@ -15,6 +15,7 @@ export interface UndoRecord {
   sessions: Map<string, { was: string; bytes: number; link?: string | undefined }>;
   files: WrittenFile[];
   moves: Relocation[];
+  patches?: Patch[] | undefined;
   folders: string[];
   /** What to delete to be rid of it, besides the pointers to it. */
   parts: string[];

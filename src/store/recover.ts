@@ -9,6 +9,7 @@ import { type Journal, journalsIn, lock } from './journal.ts';
 import { companionDir, isAgentFile } from './layout.ts';
 import { assertNotOpen } from './open-clients.ts';
 import { type OpenFile, withFile } from './open-file.ts';
+import { isApplied, revertPatches } from './patches.ts';
 import { isTaken, moveBack } from './relocate.ts';
 import type { Plan, Relocation, Write, WrittenFile } from './schemas.ts';
 
@@ -89,7 +90,7 @@ async function moveAllBack(moves: readonly Relocation[]): Promise<Relocation[]> 
 }
 
 /** Returns what could not be taken back, in words. */
-async function takeBack({ steps }: Plan, journal: Journal, store: Store): Promise<string[]> {
+async function takeBack({ steps, patches = [] }: Plan, journal: Journal, store: Store): Promise<string[]> {
   const restored = new Set(journal.all('restoring').flatMap(({ path, temporary }) => (isTaken(temporary) ? [] : path)));
   const isDue = (step: Write) => !isTaken(step.temporary) && !restored.has(step.path) && fs.existsSync(step.path);
   // A client holds a session in memory, but not its subagents.
@@ -108,6 +109,7 @@ async function takeBack({ steps }: Plan, journal: Journal, store: Store): Promis
     if ('from' in step || !isDue(step) || stranded.some(({ from }) => from === step.path)) continue;
     if (!(await restore(step, journal, store))) exceptions.push(`${step.path} has changed since, and stays as it is`);
   }
+  await revertPatches(patches, journal);
   await syncFolders(foldersOf(steps));
   return exceptions;
 }
@@ -120,7 +122,8 @@ export async function settle(journal: Journal, store: Store): Promise<string | u
   const [[command], [plan], [backups]] = [journal.all('command'), journal.all('plan'), journal.all('backups')];
   let [outcome] = journal.all('outcome');
   const last = plan?.steps.at(-1);
-  if (plan && (outcome ? outcome === 'finished' : !last || (await isDone(last)))) {
+  const isMade = () => (last ? isDone(last) : (plan?.patches ?? []).every((patch) => isApplied(patch, journal)));
+  if (plan && (outcome ? outcome === 'finished' : await isMade())) {
     finish(journal, plan);
     return `an interrupted \`${command}\` was finished`;
   }

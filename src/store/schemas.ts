@@ -24,6 +24,31 @@ const writtenFile = {
   backup: z.optional(z.string()),
 };
 
+// In both, `from` and `to` are a folder as JSON text.
+const promptMove = z.extend(relocation, { keys: z.array(z.string()) });
+const entryMove = z.extend(relocation, {
+  /** Where `to` had an entry already: the one that went, with its place, and that of `to` before and after. */
+  merge: z.optional(
+    z.object({
+      at: z.number(),
+      source: z.object({ lead: z.string(), key: z.string(), colon: z.string(), value: z.string() }),
+      was: z.string(),
+      merged: z.string(),
+    }),
+  ),
+});
+
+/** A change to `history.jsonl` or `.claude.json`. */
+const patch = z.object({
+  file: z.string(),
+  /** If the file still has the first, it gets the second. */
+  times: z.object({ from: z.number(), to: z.number() }),
+  prompts: z.array(promptMove),
+  entries: z.array(entryMove),
+  isReversed: z.optional(z.boolean()),
+});
+const patchStep = z.extend(patch, { temporary: z.string() });
+
 export const format2Schema = z.object({
   format: z.literal(2),
   command: z.string(),
@@ -32,6 +57,7 @@ export const format2Schema = z.object({
   sessions: z.array(z.object({ path: z.string(), bytes: z.number(), link: z.optional(z.string()) })),
   files: z.array(z.object(writtenFile)),
   moves: z.array(relocation),
+  patches: z.optional(z.array(patch)),
   /** Those that the change made, parents first. */
   folders: paths,
 });
@@ -44,6 +70,8 @@ const write = z.object({
 });
 
 const plan = z.object({
+  /** Applied before the steps. */
+  patches: z.optional(z.array(patchStep)),
   /** In order. Once the last has happened, the change counts as made. */
   steps: z.array(z.union([write, relocation])),
   /** Deleted once the change is made. */
@@ -64,6 +92,8 @@ export const journalSchema = z.partial(
     plan,
     /** The old bytes of the file at `path` lie ready in `temporary`. */
     restoring: z.object({ path: z.string(), temporary: z.string() }),
+    /** Whether a patch's new file lies ready in `temporary`. */
+    patching: z.object({ temporary: z.string(), isStaged: z.boolean() }),
     /** `mixed`: rolled back, but for files that something else had changed. */
     outcome: z.enum(['finished', 'rolled back', 'mixed']),
     /** What to tell the user of those files. */
@@ -72,6 +102,10 @@ export const journalSchema = z.partial(
 );
 
 export type Relocation = z.infer<typeof relocation>;
+export type PromptMove = z.infer<typeof promptMove>;
+export type EntryMove = z.infer<typeof entryMove>;
+export type Patch = z.infer<typeof patch>;
+export type PatchStep = z.infer<typeof patchStep>;
 export type Format2 = z.infer<typeof format2Schema>;
 export type WrittenFile = Format2['files'][number];
 export type Write = z.infer<typeof write>;

@@ -8,10 +8,11 @@ import type { Journal } from './journal.ts';
 import { isAgentFile, realEntry, realPath, sessionFileOf } from './layout.ts';
 import { assertNotOpen } from './open-clients.ts';
 import { assertUnchanged, type OpenFile } from './open-file.ts';
+import { applyPatch } from './patches.ts';
 import { expiredBy } from './prune.ts';
 import { lockSettled, type Store, settle } from './recover.ts';
 import { assertVacant, placeAfter } from './relocate.ts';
-import type { Format2, Plan, Relocation, Write } from './schemas.ts';
+import type { Format2, Patch, Plan, Relocation, Write } from './schemas.ts';
 import { holdSignals } from './signals.ts';
 
 export interface TransactionOptions extends Store {
@@ -27,6 +28,8 @@ export interface FileOptions {
   replaces?: OpenFile | undefined;
   /** The file keeps its modification time, and so its turn for `claude -c` and for the client's cleanup. */
   keepsTime?: boolean | undefined;
+  /** For a copy, the file whose mode and time it takes. */
+  copyOf?: fs.Stats | undefined;
   /** It can be made again from its source: it is not synced, and is by itself no reason for an undo record. */
   isDerived?: boolean | undefined;
   /** Checksums that the caller knows already. */
@@ -54,6 +57,7 @@ export class Transaction {
   readonly #writes: Write[] = [];
   readonly #moves: Relocation[] = [];
   readonly #removals: Relocation[] = [];
+  readonly #patches: Patch[] = [];
   readonly #drops: string[] = [];
   readonly #emptied: string[] = [];
   readonly #sessions = new Map<string, Format2['sessions'][number]>();
@@ -124,8 +128,8 @@ export class Transaction {
       const hasStopped = backedUp?.catch(() => {});
       let { before } = options;
       const after = await stage(temporary, chunks, {
-        like: replaces?.stats,
-        mtimeMs: keepsTime ? replaces?.stats.mtimeMs : undefined,
+        like: replaces?.stats ?? options.copyOf,
+        mtimeMs: keepsTime ? (replaces?.stats ?? options.copyOf)?.mtimeMs : undefined,
         isDerived: isDerived && !replaces,
         checksum: options.after,
         meanwhile() {
@@ -158,6 +162,27 @@ export class Transaction {
       if (session) this.#count(session, 0);
       this.#needsRecord = this.#isDurable = true;
     });
+  }
+
+  /** Stages the move of a file that is no longer needed into the change's backups, from where `undo` brings it back. */
+  async retire(file: string): Promise<void> {
+    await this.#staging(() => this.lock());
+    await this.move(file, path.join(this.#backupFolder().folder, `retired-${this.#moves.length}.bak`));
+  }
+
+  /** Stages a change to a file that running clients write too. */
+  patch(patch: Patch): Promise<void> {
+    return this.#staging(async () => {
+      await this.lock();
+      this.#patches.push(patch);
+      this.#needsRecord = this.#isDurable = true;
+    });
+  }
+
+  /** Has `undo` find the change by a path that it does not itself write or move. */
+  fileUnder(session: string): void {
+    this.#count(session, 0);
+    this.#needsRecord = true;
   }
 
   /** Stages a symbolic link to `target`, for a change that is not undoable. */
@@ -237,6 +262,7 @@ export class Transaction {
         return { path: file, isSession, before, after, backup: backup && path.basename(backup) };
       }),
       moves: this.#moves,
+      ...(this.#patches.length > 0 && { patches: this.#patches }),
       folders: journal.all('folders').flat(),
     };
     const backups = new Backups(this.options.configDir);
@@ -261,7 +287,13 @@ export class Transaction {
     const folders = isRecorded ? await this.#record(journal) : [];
     const backups = this.#backups ? [this.#backups.folder] : [];
     const steps = [...this.#removals, ...this.#writes.sort((a, b) => turnOf(a) - turnOf(b)), ...this.#moves];
-    const plan: Plan = { steps, drops: [...(isRecorded ? [] : backups), ...this.#drops], emptied: this.#emptied };
+    const patches = this.#patches.map((patch) => ({ ...patch, temporary: temporaryFor(patch.file) }));
+    const plan: Plan = {
+      patches,
+      steps,
+      drops: [...(isRecorded ? [] : backups), ...this.#drops],
+      emptied: this.#emptied,
+    };
     if (this.#isDurable) {
       const staged = this.#writes.map(({ temporary }) => path.dirname(temporary));
       await syncFolders([...[...backups, ...folders].flatMap((folder) => [folder, path.dirname(folder)]), ...staged]);
@@ -271,6 +303,7 @@ export class Transaction {
     if (steps.length > 1) for (const step of steps) await assertReady(step);
     journal.note({ plan });
     if (this.#isDurable) await journal.sync();
+    for (const patch of patches) await applyPatch(patch, journal);
     await takeSteps(plan, this.#isDurable);
     await this.#close(() => finish(journal, plan));
   }

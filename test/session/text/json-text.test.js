@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { append, remove } from '../../src/guard/json-text.ts';
+import { append, remove } from '../../../src/session/text/json-text.ts';
 
 const layout = fc.tuple(
   fc.constantFrom('', '  ', '    ', '\t'),

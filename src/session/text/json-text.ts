@@ -2,7 +2,7 @@
 
 export type JsonPath = readonly (string | number)[];
 
-interface Span {
+export interface Span {
   key: string | number;
   /** Of a member, where its key starts. */
   start: number;
@@ -12,9 +12,9 @@ interface Span {
   children: Span[];
 }
 
-const TOKEN = /"(?:[^"\\]|\\.)*"(\s*:)?|[{}[\]]|[^\s"{}[\],]+/g;
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}[\]]|[^\s"{}[\],]+/g;
 
-function spanAt(text: string, path: JsonPath): Span {
+export function spanAt(text: string, path: JsonPath): Span {
   const top: Span = { key: '', start: 0, open: 0, end: text.length, children: [] };
   const holders = [top];
   let member: { key: string; start: number } | undefined;
