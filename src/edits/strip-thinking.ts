@@ -1,5 +1,6 @@
 import { readBlock } from '../engine/draft.ts';
 import { type Alteration, type Edit, removingThinking } from '../engine/step.ts';
+import type { Sign } from '../session/file/skim.ts';
 import { isThinking, textBlock } from '../session/record/api-blocks.ts';
 import type { Block } from '../session/record/block.ts';
 import { withoutFlattened } from '../session/text/flattened.ts';
@@ -35,6 +36,9 @@ function* signed(blocks: Block[]): Generator<Alteration> {
     ...removingThinking(thinking),
   };
 }
+
+/** A line with either kind of thinking shows this. Some programs write `<` as an escape. */
+export const SIGN_OF_THINKING: Sign = { needle: 'hink', pattern: /thinking"|(<|003c)think/i };
 
 const mayThink = (block: Block) => isThinking(block) || block.lead.startsWith('<think');
 

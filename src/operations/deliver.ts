@@ -34,9 +34,10 @@ const measure = (session: Session) => ({ messages: session.resumedMessages, toke
 
 /** Line numbers in the file as it is after the write. */
 function renumbering(session: Session) {
+  const excerpts = session.skipped?.excerpts?.length ?? 0;
   let places: Map<Line, number> | undefined;
   return (line: Line) => {
-    places ??= new Map(session.lines.map((other, at) => [other.original, at + 1]));
+    places ??= new Map(session.lines.map((other, at) => [other.original, at + 1 - excerpts]));
     return session.numberOf(line) - line.number + (places.get(line.original) ?? line.number);
   };
 }

@@ -1,6 +1,6 @@
 import type { Subject } from '../api.ts';
 import type { Filing } from '../session/file/filing.ts';
-import { loadSession } from '../session/file/load.ts';
+import { type History, loadSession } from '../session/file/load.ts';
 import { bufferSource } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
 import type { Session } from '../session/resume/session.ts';
@@ -50,18 +50,18 @@ function refuseEmpty(session: Session) {
 /** Loads a session, which stays readable only while `use` runs. */
 export async function withSession<T>(
   input: Input,
-  whole: boolean,
+  history: History,
   options: InputOptions,
   use: (loaded: Loaded) => Promise<T>,
 ): Promise<T> {
   if (typeof input !== 'string') {
     const source = bufferSource(input);
-    const session = loadSession(source, whole);
+    const session = loadSession(source, history);
     refuseEmpty(session);
     return use({ session, subject: { title: labelOf(session).titles[0], bytes: source.size } });
   }
   return withFile(input, async (file) => {
-    const session = loadSession(file, whole);
+    const session = loadSession(file, history);
     // The client leaves empty files in its project folders.
     if (!isInProjectFolder(input)) refuseEmpty(session);
     const readFiling = options.readFiling ?? filingReader(options.configDir ?? defaultConfigDir());

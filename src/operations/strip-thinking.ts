@@ -1,7 +1,8 @@
 import type { RepairResult } from '../api.ts';
 import { checkSteps } from '../checks/plan.ts';
-import { stripThinkingEdit } from '../edits/strip-thinking.ts';
+import { SIGN_OF_THINKING, stripThinkingEdit } from '../edits/strip-thinking.ts';
 import { examine, revise } from '../engine/revise.ts';
+import { withoutExcerpts } from '../session/file/load.ts';
 import { deliver, deliverTogether, type WriteOptions } from './deliver.ts';
 import { type Input, withSession } from './input.ts';
 import type { Inputs } from './together.ts';
@@ -11,10 +12,10 @@ export interface StripOptions extends WriteOptions {
 }
 
 export const stripThinking = (input: Input, options: StripOptions = {}): Promise<RepairResult> =>
-  withSession(input, true, options, async (loaded) => {
+  withSession(input, SIGN_OF_THINKING, options, async (loaded) => {
     const stripped = await revise(loaded.session, [], [stripThinkingEdit(options.flattenedOnly ?? false)]);
     // Other faults are reported, and left to `fix`.
-    const { found } = await examine(stripped.session, checkSteps({}));
+    const { found } = await examine(withoutExcerpts(stripped.session), checkSteps({}));
     return deliver('strip-thinking', options, (delivery) =>
       delivery.revision(loaded, { ...stripped, remaining: found }),
     );

@@ -1,27 +1,38 @@
 import { CLIENT } from '../limits.ts';
-import { Flaw } from '../record/line.ts';
 import { namesTail, summaryOf } from '../resume/compaction.ts';
 import { Session } from '../resume/session.ts';
 import { refuseOtherContent, refuseOtherFormats } from './recognize.ts';
 import { lineEnd, scanLines } from './scan.ts';
-import { looksWhole } from './skim.ts';
+import { DAMAGE, type Sign, skim } from './skim.ts';
 import { readRange, type Source, searchBack } from './source.ts';
 
 /** Past this many, reading everything is cheaper than a search for each. */
 const MOST_SEARCHES = 4;
 
-/** Reads a session. Unless `whole`, the compacted history of a large one is only skimmed for damage. */
-export function loadSession(source: Source, whole = false): Session {
+/** How much of a large session's compacted history is loaded: all, none, or the lines with a sign. */
+export type History = boolean | Sign;
+
+/** Reads a session. What is not loaded of its history is still skimmed for damage. */
+export function loadSession(source: Source, history: History = false): Session {
   const head = readRange({ source, start: 0, end: CLIENT.pickerWindowBytes });
   refuseOtherFormats(head);
-  const isLazy = !whole && source.size > CLIENT.fullReadBytes && head[0] === 0x7b;
-  const session = (isLazy && loadLivePart(source)) || loadFrom(source, 0);
+  const isLazy = history !== true && source.size > CLIENT.fullReadBytes && head[0] === 0x7b;
+  const session = (isLazy && loadLivePart(source, history || undefined)) || loadFrom(source, 0);
   if (!session.isEmpty) refuseOtherContent(session.lines, head);
   return session;
 }
 
 const loadFrom = (source: Source, start: number) =>
   new Session(scanLines({ source, start, end: source.size }), start ? { source, start: 0, end: start } : undefined);
+
+/** The session as it would be loaded with none of its history. */
+export const withoutExcerpts = (session: Session) =>
+  session.skipped?.excerpts?.length
+    ? new Session(
+        session.lines.filter(({ number }) => number > 0),
+        session.skipped,
+      )
+    : session;
 
 /** The session from one compaction further back, with that one's kept tail. */
 export function reachBack(session: Session): Session {
@@ -47,15 +58,14 @@ function lastBoundary(source: Source, end: number): number {
 }
 
 /** The session from its last compaction on; undefined where anything earlier may matter. */
-function loadLivePart(source: Source): Session | undefined {
+function loadLivePart(source: Source, sign: Sign | undefined): Session | undefined {
   const start = lastBoundary(source, source.size);
   let session = loadFrom(source, start);
   if (start && session.compaction?.namesTail) session = loadFrom(source, lastBoundary(source, start));
   const { skipped, compaction, lines } = session;
   if (!skipped) return session;
 
-  const isDamaged = Flaw.byteOrderMark | Flaw.carriageReturn | Flaw.broken;
-  if (!compaction || compaction.faults.includes('lost-line') || lines.some((line) => line.flaws & isDamaged))
+  if (!compaction || compaction.faults.includes('lost-line') || lines.some((line) => line.flaws & DAMAGE))
     return undefined;
   const { boundary } = compaction;
   const later = session.nodes.filter((node) => node.index > boundary.index && !node.line.isSidechain);
@@ -66,5 +76,6 @@ function loadLivePart(source: Source): Session | undefined {
   if (missing.size > MOST_SEARCHES) return undefined;
   // An earlier mention of the boundary shows that it is a copy, or out of its place.
   const isMentioned = [boundary.line.uuid, ...missing].some((id) => searchBack(source, `${id}"`, skipped.end) >= 0);
-  return !isMentioned && looksWhole(skipped) ? session : undefined;
+  const skimmed = isMentioned ? undefined : skim(skipped, sign);
+  return skimmed && new Session([...(skimmed.excerpts ?? []), ...lines], skimmed);
 }

@@ -1,16 +1,21 @@
 import { isUtf8 } from 'node:buffer';
-import { parseRecord } from '../json.ts';
+import { type JsonObject, parseRecord } from '../json.ts';
 import { INPUT, MIB } from '../limits.ts';
 import { Flaw, Line } from '../record/line.ts';
+import { FACTS } from '../record/plans.ts';
 import { Refusal } from '../refusal.ts';
 import { assertShallow } from './nesting.ts';
-import { CHUNK_BYTES, chunksOf, type Range, readRange } from './source.ts';
+import type { Plan } from './sketch/plan.ts';
+import { cursor, sketchLine } from './sketch/sketch.ts';
+import { bytes, SKETCH_BYTES } from './sketch/skip.ts';
+import { CHUNK_BYTES, chunksOf, type Range } from './source.ts';
 
 const NEWLINE = 0x0a;
 /** Depth in a shorter line cannot strain the parser, and is refused where the record is walked or written. */
 const DEPTH_CHECK_BYTES = 4 * MIB;
-/** Reused between files: most scans are of small files, and fresh memory is slow to touch. */
-const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+/** `JSON.parse` needs no warming up, so it is the faster way for a run that reads less than this. */
+const SKETCH_AFTER_BYTES = 4 * MIB;
+let bytesScanned = 0;
 
 /** Where the line that holds `position` ends. */
 export function lineEnd({ source, start, end }: Range): number {
@@ -28,47 +33,71 @@ export function lineEnd({ source, start, end }: Range): number {
 /** The range in pieces of whole lines, with their positions. Each is valid until any other is asked for. */
 export function* lineChunks({ source, start, end }: Range): Generator<[chunk: Buffer, position: number]> {
   for (let position = start; position < end; ) {
-    let chunk: Buffer = buffer.subarray(0, Math.min(buffer.length, end - position));
-    source.fill(chunk, position);
+    const read = (stop: number) => {
+      const length = Math.min(stop, end) - position;
+      const chunk = length > SKETCH_BYTES ? Buffer.allocUnsafe(length) : bytes.subarray(0, length);
+      source.fill(chunk, position);
+      return chunk;
+    };
+    let chunk = read(position + CHUNK_BYTES);
     if (position + chunk.length < end) {
       const whole = chunk.lastIndexOf(NEWLINE) + 1;
-      chunk = whole
-        ? chunk.subarray(0, whole)
-        : readRange({ source, start: position, end: lineEnd({ source, start: position, end }) + 1 });
+      chunk = whole ? chunk.subarray(0, whole) : read(lineEnd({ source, start: position, end }) + 1);
     }
     yield [chunk, position];
     position += chunk.length;
   }
 }
 
+/** Given each line: its place without the line end, its record as far as the plan needs it, and its flaws. */
+export type LineVisitor = (body: Range, record: JsonObject | undefined, flaws: number) => void;
+
 /** Splits on LF alone, since U+2028 and its like are ordinary text in a session. Content never makes it throw; only the limits do. */
-export function scanLines(range: Range): Line[] {
-  const lines: Line[] = [];
-  for (const [chunk, start] of lineChunks(range)) scanChunk(chunk, { ...range, start }, lines);
-  return lines;
+export function eachLine(range: Range, plan: Plan | null, visit: LineVisitor): void {
+  const { source } = range;
+  const isWorthSketching = bytesScanned + range.end - range.start > SKETCH_AFTER_BYTES;
+  bytesScanned += range.end - range.start;
+  for (const [chunk, offset] of lineChunks(range)) {
+    const isValidText = isUtf8(chunk);
+    const maySketch = isWorthSketching && isValidText && chunk.length <= SKETCH_BYTES;
+    if (maySketch) bytes[chunk.length] = 0;
+    for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
+      const record = maySketch ? sketchLine(start, plan) : undefined;
+      end = record ? cursor.at : chunk.indexOf(NEWLINE, start);
+      const flaws = end < 0 ? Flaw.unterminated : Flaw.none;
+      if (end < 0) end = chunk.length;
+      const body = { source, start: offset + start, end: offset + end };
+      if (record) visit(body, record, flaws);
+      else parseLine(chunk.subarray(start, end), body, flaws, visit);
+    }
+  }
 }
 
-function scanChunk(chunk: Buffer, { source, start: offset }: Range, lines: Line[]) {
-  const isValidText = isUtf8(chunk);
-  for (let next = 0; next < chunk.length; ) {
-    let flaws: number = Flaw.none;
-    let start = next;
-    let end = chunk.indexOf(NEWLINE, start);
-    if (end < 0) [end, flaws] = [chunk.length, Flaw.unterminated];
-    next = end + 1;
-    if (chunk[start] === 0xef && chunk[start + 1] === 0xbb && chunk[start + 2] === 0xbf) {
-      start += 3;
-      flaws |= Flaw.byteOrderMark;
-    }
-    for (; end > start && chunk[end - 1] === 0x0d; end--) flaws |= Flaw.carriageReturn;
-    if (!isValidText && !isUtf8(chunk.subarray(start, end))) flaws |= Flaw.invalidUtf8;
-    if (end - start > DEPTH_CHECK_BYTES) assertShallow(chunk.subarray(start, end));
-
-    const text = chunk.toString('utf8', start, end);
-    const value = parseRecord(text);
-    const record = value && (value.type !== undefined || text[0] === '{') ? value : undefined;
-    const line = new Line({ source, start: offset + start, end: offset + end }, lines.length + 1, record);
-    line.flaws = record || !text.trim() ? flaws : flaws | Flaw.broken;
-    lines.push(line);
+function parseLine(line: Buffer, body: Range, flaws: number, visit: LineVisitor) {
+  let [start, end] = [0, line.length];
+  if (line[0] === 0xef && line[1] === 0xbb && line[2] === 0xbf) {
+    start += 3;
+    flaws |= Flaw.byteOrderMark;
   }
+  for (; end > start && line[end - 1] === 0x0d; end--) flaws |= Flaw.carriageReturn;
+  if (!isUtf8(line)) flaws |= Flaw.invalidUtf8;
+  if (end > DEPTH_CHECK_BYTES) assertShallow(line);
+
+  const text = line.toString('utf8', start, end);
+  const value = parseRecord(text);
+  const record = value && (value.type !== undefined || text[0] === '{') ? value : undefined;
+  const place = { source: body.source, start: body.start + start, end: body.start + end };
+  visit(place, record, record || !text.trim() ? flaws : flaws | Flaw.broken);
+}
+
+export function lineOf(body: Range, number: number, record: JsonObject | undefined, flaws: number): Line {
+  const line = new Line(body, number, record);
+  line.flaws = flaws;
+  return line;
+}
+
+export function scanLines(range: Range): Line[] {
+  const lines: Line[] = [];
+  eachLine(range, FACTS, (body, record, flaws) => lines.push(lineOf(body, lines.length + 1, record, flaws)));
+  return lines;
 }

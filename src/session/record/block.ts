@@ -5,6 +5,7 @@ import { base64Length, decodeBase64, inspectMedia, type Media } from './media.ts
 import {
   BLOCK_TOKENS,
   CALL_TOKENS,
+  isText,
   RESULT_TOKENS,
   signatureTokens,
   TOOL_DEFINITION_TOKENS,
@@ -77,9 +78,9 @@ export class Block implements Weight {
   }
 
   #readThinking(text: unknown, signature: unknown) {
-    const signatureLength = asString(signature)?.length ?? 0;
+    const signatureLength = isText(signature) ? signature.length : 0;
     this.blank = !signatureLength;
-    this.malformed = typeof text !== 'string';
+    this.malformed = !isText(text);
     weigh(text, this);
     this.tokens = Math.max(this.tokens, signatureTokens(signatureLength));
     this.length += signatureLength;
@@ -106,7 +107,7 @@ export class Block implements Weight {
       for (const item of this.items) addWeight(this, item);
     } else {
       this.blank = !content;
-      this.malformed = content !== undefined && content !== null && typeof content !== 'string';
+      this.malformed = content !== undefined && content !== null && !isText(content);
       weigh(content, this);
     }
   }

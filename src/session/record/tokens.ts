@@ -25,23 +25,43 @@ const SPACE = 0x20;
 /** Where the scripts of East Asia begin. */
 const FIRST_DENSE = 0x2e80;
 
+const [SPARSE, DENSE] = [0x80, 0x81];
+
+/** All that the estimate tells apart of a UTF-16 unit, in one byte. */
+export const codeClass = (code: number) => (code < 0x80 ? code : code < FIRST_DENSE ? SPARSE : DENSE);
+
 /** For the tokenizer of models up to 4.6. Long texts are sampled, at prime strides that columns and indents do not share. */
-export function textTokens(text: string): number {
-  const { length } = text;
+function estimate(length: number, classAt: (index: number) => number): number {
   const stride = length < 32 ? 1 : length < 512 ? 7 : length < 4096 ? 31 : 101;
   let sum = 0;
   let samples = 0;
   for (let at = stride >> 1; at < length; at += stride, samples++) {
-    const code = text.charCodeAt(at);
+    const code = classAt(at);
     if (code < 0x80) {
-      const before = at ? text.charCodeAt(at - 1) : SPACE;
+      const before = at ? classAt(at - 1) : SPACE;
       const row = (KIND_OF[before < 0x80 ? before : SPACE] as number) * KINDS.length;
       sum += PAIR_WEIGHTS[row + (KIND_OF[code] as number)] as number;
-    } else sum += code < FIRST_DENSE ? 0.9 : 1.2;
+    } else sum += code === SPARSE ? 0.9 : 1.2;
   }
   // No token is that long, even in one endless word.
   return samples && Math.ceil(Math.max(sum / samples, 1 / 8) * length);
 }
+
+export const textTokens = (text: string) => estimate(text.length, (index) => codeClass(text.charCodeAt(index)));
+
+/** Stands in a sketch for a well-formed string that is not empty, and was weighed without being decoded. */
+export class UnreadText {
+  readonly tokens: number;
+
+  constructor(
+    readonly length: number,
+    classAt: (index: number) => number,
+  ) {
+    this.tokens = estimate(length, classAt);
+  }
+}
+
+export const isText = (value: unknown) => typeof value === 'string' || value instanceof UnreadText;
 
 export const imageTokens = (width: number, height: number) => Math.min(Math.ceil((width * height) / 750), 4800);
 export const PDF_PAGE_TOKENS = 3000;
@@ -77,6 +97,9 @@ export function weigh(value: unknown, total: Weight, depth = 0): void {
     total.tokens += textTokens(value);
     total.length += value.length;
     if (!value.isWellFormed()) total.illFormed = true;
+  } else if (value instanceof UnreadText) {
+    total.tokens += value.tokens;
+    total.length += value.length;
   } else if (typeof value !== 'object' || value === null) {
     if (value !== undefined) total.tokens += 2 + (String(value).length >> 1);
   } else if (depth > INPUT.nesting) throw tooDeep();

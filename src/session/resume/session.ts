@@ -1,4 +1,5 @@
-import { countNewlines, type Range } from '../file/source.ts';
+import type { Skipped } from '../file/skim.ts';
+import { countNewlines } from '../file/source.ts';
 import { CLIENT } from '../limits.ts';
 import type { Block } from '../record/block.ts';
 import { Flaw, type Line } from '../record/line.ts';
@@ -8,8 +9,6 @@ import { type Exchange, exchangesOf } from './exchanges.ts';
 import { lastWritten, newestClientLeaf, oldestClientLeaf } from './leaves.ts';
 import { countMessages, sentAlong, sumTokens } from './sent.ts';
 import { indexNodes, linkChildren, type Node, pathTo } from './tree.ts';
-
-const skippedLineCounts = new WeakMap<Range, number>();
 
 const errorsSinceLastReply = ({ sent }: Session) =>
   sent.slice(sent.findLastIndex((line) => line.isRealReply) + 1).filter((line) => line.apiError !== undefined);
@@ -41,8 +40,7 @@ export class Session {
 
   constructor(
     readonly lines: readonly Line[],
-    /** The start of the file, where it was not read. */
-    readonly skipped?: Range,
+    readonly skipped?: Skipped,
   ) {
     const { nodes, byUuid } = indexNodes(lines);
     this.nodes = nodes;
@@ -96,9 +94,8 @@ export class Session {
   numberOf(line: Line): number {
     const { skipped } = this;
     if (!skipped) return line.number;
-    const before = skippedLineCounts.get(skipped) ?? countNewlines(skipped);
-    skippedLineCounts.set(skipped, before);
-    return before + line.number;
+    skipped.lineCount ??= countNewlines(skipped);
+    return skipped.lineCount + line.number;
   }
 
   get exchanges(): readonly Exchange[] {

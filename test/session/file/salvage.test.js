@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { salvage } from '../../../src/session/file/salvage/salvage.ts';
-import { looksWhole } from '../../../src/session/file/skim.ts';
+import { skim } from '../../../src/session/file/skim.ts';
 import { bufferSource } from '../../../src/session/file/source.ts';
 import { runs } from '../../support/runs.js';
 
@@ -43,7 +43,7 @@ test('salvage parts a record from another that was written into it at any byte',
   fc.assert(property, runs(1000));
 });
 
-const skimmed = (bytes) => looksWhole({ source: bufferSource(bytes), start: 0, end: bytes.length });
+const skimmed = (bytes) => Boolean(skim({ source: bufferSource(bytes), start: 0, end: bytes.length }));
 
 test('the skim passes all JSON lines', () => {
   const property = fc.property(records, (list) =>
