@@ -80,6 +80,13 @@ const program = (input, file, plugins) =>
     output: { ...format, file: path.join(dist, file), banner: '#!/usr/bin/env node' },
   });
 
+// It is required in the middle of masking a title, where no `import()` can be awaited, and would join the first chunk.
+const PRESET = '@secretlint/secretlint-rule-preset-recommend';
+const presetApart = {
+  name: 'preset',
+  resolveId: (id) => (id === PRESET ? { id: './preset.js', external: true } : null),
+};
+
 fs.rmSync(dist, { recursive: true, force: true });
 const { output } = await build({
   ...shared,
@@ -91,7 +98,7 @@ const { output } = await build({
     bytecode: 'src/commands/bytecode.ts',
   },
   external: ['sharp'],
-  plugins: [standIns],
+  plugins: [standIns, presetApart],
   // pdf-lib remarks on the console on odd PDFs.
   treeshake: { manualPureFunctions: ['console.warn'] },
   output: {
@@ -101,6 +108,11 @@ const { output } = await build({
     codeSplitting: { groups: GROUPS },
     chunkFileNames: 'chunks/[name]-[hash].js',
   },
+});
+const preset = await build({
+  ...shared,
+  input: PRESET,
+  output: { ...format, file: path.join(dist, 'chunks/preset.js') },
 });
 fs.writeFileSync(path.join(dist, 'package.json'), '{ "type": "commonjs" }\n');
 await program('src/bin.ts', 'cli.js');
@@ -114,7 +126,7 @@ await storeBytecode(
   ),
 );
 for (const bin of ['cli.js', 'hook.cjs']) fs.chmodSync(path.join(dist, bin), 0o755);
-writeLicences(output);
+writeLicences([...output, ...preset.output]);
 const tsc = path.join(root, 'node_modules/typescript/bin/tsc');
 execFileSync(process.execPath, [tsc, '--declaration', '--emitDeclarationOnly', '--noCheck', '--outDir', 'dist/types'], {
   cwd: root,

@@ -143,6 +143,47 @@ export interface ListedBackup {
   sessions: string[];
 }
 
+export interface ScrubOptions {
+  /** Every session, in place of targets. */
+  all?: boolean | undefined;
+  /** Texts to erase, besides what the rules find. */
+  text?: string | readonly string[] | undefined;
+  dryRun?: boolean | undefined;
+  configDir?: string | undefined;
+}
+
+export interface ScrubbedSecret {
+  /** Such as `Anthropic key`, `password in a URL` or `given text`. */
+  kind: string;
+  /** Enough to tell which key it is, and nothing of a password. */
+  masked: string;
+  /** How many copies and pieces of it are erased. */
+  copies: number;
+  /** Where the first of them stands. */
+  path?: string;
+  line?: number;
+}
+
+export interface ScrubbedFile {
+  path: string;
+  /** `side file`: what lies in a session's folder. `cdce`: a backup, or another of cdce's own files. */
+  role: 'session' | 'side file' | 'history' | 'cdce' | 'other';
+  copies: number;
+}
+
+export interface ScrubResult {
+  dryRun: boolean;
+  secrets: ScrubbedSecret[];
+  /** The files that were changed, or in a dry run would be. */
+  files: ScrubbedFile[];
+  /** The files that still hold one of the secrets, each with the reason, and any `session` to scrub next. */
+  remaining: (ScrubbedFile & { reason: 'not targeted' | 'not a session' | 'format' | 'hard link'; session?: string })[];
+  /** The other files of the config folder that could not be searched. */
+  unread: { path: string; failure: string }[];
+  /** Blocks that were signed over a secret. A dry run does not count them. */
+  removedThinking?: number;
+}
+
 export interface Undone {
   /** Where the session is now. */
   path: string;

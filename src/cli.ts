@@ -72,6 +72,12 @@ async function main(words: string[]): Promise<ExitStatus> {
       running(() => import('./commands/strip-thinking.ts')),
     )
     .command(
+      'scrub [targets..]',
+      'Erase keys and passwords, for good',
+      builders.scrub,
+      running(() => import('./commands/scrub.ts')),
+    )
+    .command(
       'undo [target]',
       "Take back cdce's last change",
       builders.undo,

@@ -6,6 +6,8 @@ import type {
   FindResult,
   Moved,
   RepairResult,
+  ScrubOptions,
+  ScrubResult,
   ShowOptions,
   TrimResult,
   Undone,
@@ -38,6 +40,10 @@ export type {
   Moved,
   Outcome,
   RepairResult,
+  ScrubbedFile,
+  ScrubbedSecret,
+  ScrubOptions,
+  ScrubResult,
   Severity,
   ShowOptions,
   TrimResult,
@@ -109,6 +115,10 @@ export const move = (
   refusing('', { ...options }, async () =>
     (await import('./operations/move.ts')).moveTargets([targets].flat(), { ...options }),
   );
+
+/** Erases the secrets of these sessions, or with `all` of every one, for good. */
+export const scrub = (targets: string | readonly string[], options: ScrubOptions = {}): Promise<ScrubResult> =>
+  refusing('', options, async () => (await import('./operations/scrub/scrub.ts')).scrub([targets].flat(), options));
 
 /** Takes back cdce's last change to a session. */
 export const undo = (

@@ -4,7 +4,19 @@ import { Parser } from 'yargs/helpers';
 import { Refusal } from '../session/refusal.ts';
 import { unknownCommand } from './unknown-command.ts';
 
-const LISTS = new Set(['_', '--', 'targets', 'inputs', 'words', 'only', 'ignore', 'chat', 'drop-media', 'dropMedia']);
+const LISTS = new Set([
+  '_',
+  '--',
+  'targets',
+  'inputs',
+  'words',
+  'only',
+  'ignore',
+  'chat',
+  'text',
+  'drop-media',
+  'dropMedia',
+]);
 
 const BARE_VERSION =
   "here --version sets the client version that is stamped on lines, and needs a value such as 2.1.114; `cdce --version` prints cdce's own";

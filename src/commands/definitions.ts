@@ -134,6 +134,23 @@ export const builders = {
         redact,
       })
       .example('$0 strip-thinking 4f2a9c1e', 'Remove all thinking'),
+  scrub: (cli: Argv) =>
+    targets(cli)
+      .options({
+        all,
+        // yargs takes no lone dash for an array's value.
+        text: {
+          ...value('Erase this too, and repeat it for more; - reads them from stdin, one a line'),
+          coerce: (given: string | string[]) => [given].flat(),
+        },
+        'dry-run': flag('List the secrets, masked, and write nothing'),
+        json,
+      })
+      .example([
+        ['$0 scrub --all --dry-run', 'See which secrets your sessions hold'],
+        ['$0 scrub 4f2a9c1e', 'Erase those of one session, for good'],
+        ['$0 scrub --all --text - < words', 'Erase what no rule knows'],
+      ]),
   undo: (cli: Argv) =>
     word(cli, 'target')
       .options({

@@ -2,6 +2,7 @@ import { structuralSteps } from '../checks/plan.ts';
 import { outlineOf } from '../engine/outline.ts';
 import { examine } from '../engine/revise.ts';
 import { preview, size } from '../session/text/words.ts';
+import { withSecretsMasked } from '../session/transcript/masked.ts';
 import { type Transcript, transcriptOf } from '../session/transcript/transcript.ts';
 import { type Input, type InputOptions, withSession } from './input.ts';
 
@@ -14,5 +15,6 @@ export const withTranscript = <T>(
   withSession(input, true, options, async ({ session, subject, filing }) => {
     const { title = '(no title)', id, project, bytes } = subject;
     const details = [id, project, size(bytes)].flatMap((detail) => detail || []);
-    return use(transcriptOf(preview(title, 100), outlineOf(await examine(session, structuralSteps(filing))), details));
+    const outline = outlineOf(await examine(session, structuralSteps(filing)));
+    return use(withSecretsMasked(transcriptOf(preview(title, 100), outline, details)));
   });

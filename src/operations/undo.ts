@@ -85,7 +85,8 @@ async function restore(
   return withBackup(backup, before, async (old) => {
     if (!fs.existsSync(target)) return delivery.file(target, chunksOf(old), { session, after: before }).then(() => 0);
     return withFile(target, async (file) => {
-      if (isExactly(file, before)) return undefined;
+      // A scrub can leave no difference between the two, by removing the very thinking that the change removed.
+      if (isExactly(file, before)) return isExactly(file, after) ? 0 : undefined;
       if (!beginsAs(file, after)) {
         if (beginsAs(file, before)) return undefined;
         throw new Refusal(

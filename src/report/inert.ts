@@ -1,9 +1,10 @@
+import { masked } from '../session/secrets/mask.ts';
 import { ACTIVE, withoutControls } from '../session/text/controls.ts';
 import { currentShell } from './shell.ts';
 
-/** Text from a session or a file name, made safe to print: it cannot steer a terminal, or pass for a CI command. */
+/** Text from a session or a file name, made safe to print: it cannot steer a terminal, pass for a CI command, or show a secret. */
 export const inert = (text: string) =>
-  text
+  masked(text)
     .replace(ACTIVE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'))
     .replace(/::(?=[\w-]+(::| \S+=))|^(\s*)::/g, (mark) => mark.replace('::', ': :'))
     .replaceAll('##[', '## [');

@@ -1,6 +1,7 @@
 import stringify from 'fast-json-stable-stringify';
 import type { Context, Diagnosis, TrimResult } from '../api.ts';
 import { Refusal } from '../session/refusal.ts';
+import { masked } from '../session/secrets/mask.ts';
 import { ACTIVE } from '../session/text/controls.ts';
 import { describeFailure } from '../store/failure.ts';
 
@@ -14,8 +15,8 @@ export const toJson = (value: unknown) =>
 
 /** What `--json` prints when a command cannot run. */
 export const failureOf = (error: unknown) => ({
-  failure: describeFailure(error),
-  details: error instanceof Refusal ? error.details : [],
+  failure: masked(describeFailure(error)),
+  details: error instanceof Refusal ? error.details.map(masked) : [],
 });
 
 const unlabelled = (context: Context) => ({

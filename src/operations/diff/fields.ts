@@ -3,6 +3,7 @@ import { diffArrays } from 'diff';
 import type { FieldChange } from '../../api.ts';
 import { asObject, isObject } from '../../session/json.ts';
 import { isThinking, PERMITTED_KEYS } from '../../session/record/api-blocks.ts';
+import { masked } from '../../session/secrets/mask.ts';
 import { plainText, readableText } from '../../session/text/readable.ts';
 import { preview } from '../../session/text/words.ts';
 import { mediaLabel } from '../../session/transcript/folded.ts';
@@ -21,8 +22,8 @@ const dataOf = (value: unknown) => asObject(asObject(value)?.source)?.data;
 
 /** A block by its kind and its words, and anything else as JSON. */
 function readable(value: unknown): string {
-  if (typeof value === 'string') return shortened(value);
-  if (!isObject(value) || !PERMITTED_KEYS.has(String(value.type))) return shortened(JSON.stringify(value));
+  if (typeof value === 'string') return shortened(masked(value));
+  if (!isObject(value) || !PERMITTED_KEYS.has(String(value.type))) return shortened(masked(JSON.stringify(value)));
   const data = dataOf(value);
   if (typeof data === 'string') return mediaLabel({ kind: 'media', type: `${value.type}/`, data });
   const words = preview(
@@ -68,14 +69,15 @@ function* itemChanges(before: unknown[], after: unknown[], path: string): Genera
 export function* fieldChanges(before: unknown, after: unknown, path = ''): Generator<FieldChange> {
   if (isDeepStrictEqual(before, after)) return;
   if (Array.isArray(before) && Array.isArray(after)) yield* itemChanges(before, after, path);
-  else if (typeof before === 'string' && typeof after === 'string') yield { path, ...whereTheyDiffer(before, after) };
+  else if (typeof before === 'string' && typeof after === 'string')
+    yield { path, ...whereTheyDiffer(masked(before), masked(after)) };
   else if (
     isObject(before) &&
     isObject(after) &&
     (!path || (before.type === after.type && dataOf(before) === dataOf(after)))
   )
     for (const key of new Set([...Object.keys(before), ...Object.keys(after)]))
-      yield* fieldChanges(before[key], after[key], path ? `${path}.${key}` : key);
+      yield* fieldChanges(before[key], after[key], masked(path ? `${path}.${key}` : key));
   else
     yield {
       path,

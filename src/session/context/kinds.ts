@@ -4,6 +4,7 @@ import { isMedia, isThinking } from '../record/api-blocks.ts';
 import type { Block } from '../record/block.ts';
 import { contentOf } from '../record/record.ts';
 import { STUB_OPENING } from '../record/trim-mark.ts';
+import { masked } from '../secrets/mask.ts';
 import { preview } from '../text/words.ts';
 import { gistOf } from '../transcript/folded.ts';
 import { userParts } from '../transcript/parts.ts';
@@ -50,6 +51,6 @@ export function describeCall(call: JsonObject): { tool: string; subject: string 
   const { file_path: file } = asObject(call.input) ?? {};
   // The end of a path says more than its start.
   const isLongPath = typeof file === 'string' && file.length > SUBJECT_LENGTH;
-  const subject = isLongPath ? `…${file.slice(1 - SUBJECT_LENGTH)}` : gistOf({ input: call.input });
+  const subject = isLongPath ? `…${masked(file).slice(1 - SUBJECT_LENGTH)}` : gistOf({ input: call.input });
   return { tool: preview(String(call.name)), subject: preview(subject, SUBJECT_LENGTH) };
 }

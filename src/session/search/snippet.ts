@@ -1,3 +1,4 @@
+import { masked } from '../secrets/mask.ts';
 import { fold, type Term } from './query.ts';
 
 const [BEFORE, LENGTH] = [30, 160];
@@ -33,7 +34,7 @@ export function placesOf(text: string, terms: readonly Term[]): [number, number]
 
 /** One line of a text, from shortly before the place where the terms stand closest together. */
 export function snippetOf(given: string, terms: readonly Term[]): string {
-  const text = given.normalize();
+  const text = masked(given).normalize();
   const marks = terms.map((term) => placesOf(text, [term]).slice(0, 50)).filter((places) => places.length);
   const reach = (start: number) =>
     marks.filter((places) => places.some(([at]) => at >= start && at < start + LENGTH / 2)).length;

@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { holdsAll, termsOf } from '../search/query.ts';
+import { maskedStart } from '../secrets/mask.ts';
 
 /** Not by `Intl`, whose first use adds 10 ms to a run. */
 export const number = (value: number) =>
@@ -14,12 +15,9 @@ export function size(bytes: number): string {
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
-/** The start of a text, on one line. */
+/** The start of a text, on one line, with secrets masked. */
 export function preview(text: string, length = 60): string {
-  const start = text
-    .trimStart()
-    .slice(0, length * 8)
-    .trimEnd();
+  const start = maskedStart(text.trimStart(), length * 8).trimEnd();
   // Joining makes a new string, where a slice would keep the whole text alive.
   const flat = start.split(/\s+/, length).join(' ');
   return (flat.length > length ? `${flat.slice(0, length - 1)}…` : flat).toWellFormed();

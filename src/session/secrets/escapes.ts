@@ -1,0 +1,76 @@
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** JSON in JSON in JSON, as in a session that was printed inside a session. */
+const MOST_LAYERS = 4;
+const LETTERS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
+const ESCAPE = /\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|u[\da-fA-F]{4}|["\\/nrtbf])/g;
+
+/** A text's UTF-8, one byte a character, as a file reads in Latin-1. Offsets in it are offsets in the file. */
+export const asBytes = (text: string) => Buffer.from(text).toString('latin1');
+
+const meaningOf = (sequence: string) =>
+  sequence.length > 2 ? asBytes(JSON.parse(`"${sequence}"`)) : (LETTERS[sequence.charAt(1)] ?? sequence.charAt(1));
+
+/** The text with each match replaced, and the way from its offsets back to the original's. */
+function peeled(text: string, pattern: RegExp, replace: (found: string) => string) {
+  const [ends, shifts]: [number[], number[]] = [[], []];
+  let shift = 0;
+  const inner = text.replace(pattern, (found: string, at: number) => {
+    const meaning = replace(found);
+    shift += found.length - meaning.length;
+    ends.push(at + found.length - shift);
+    shifts.push(shift);
+    return meaning;
+  });
+  const outer = (offset: number) => offset + (shifts[countUpTo(ends, offset) - 1] ?? 0);
+  return ends.length ? { inner, outer } : undefined;
+}
+
+/** How many of the sorted numbers are at most `limit`. */
+export function countUpTo(sorted: readonly number[], limit: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] as number) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * What `find` finds in a text and under each layer of JSON's escapes, at its place in the text. In JSON the outermost
+ * layer is no text: a match there could begin in the middle of an escape.
+ */
+export function underEscapes<Found extends Span>(
+  text: string,
+  find: (text: string) => Found[],
+  isJson: boolean,
+  layers = MOST_LAYERS,
+): Found[] {
+  // UTF-16, as PowerShell appends it. The last character's other byte stays outside.
+  const wide = text.includes('\0') && peeled(text, /\0+/g, () => '');
+  if (wide)
+    return underEscapes(wide.inner, find, isJson, layers).map((found) => {
+      return { ...found, start: wide.outer(found.start), end: wide.outer(found.end - 1) + 1 };
+    });
+  const layer = layers && text.includes('\\') && peeled(text, ESCAPE, meaningOf);
+  if (!layer) return find(text);
+  const inside = underEscapes(layer.inner, find, false, layers - 1).map((found) => {
+    return { ...found, start: layer.outer(found.start), end: layer.outer(found.end) };
+  });
+  return isJson ? inside : [...find(text), ...inside];
+}
+
+/** In order, with those that overlap made one, under the name of the first. */
+export function merged<Found extends Span>(spans: readonly Found[]): Found[] {
+  const apart: Found[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    const last = apart.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else apart.push({ ...span });
+  }
+  return apart;
+}

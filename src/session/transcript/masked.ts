@@ -1,0 +1,34 @@
+import { mapStrings } from '../json.ts';
+import { masked } from '../secrets/mask.ts';
+import type { Part } from './parts.ts';
+import type { Entry, Transcript } from './transcript.ts';
+
+/** Some secrets are known only by the key that they stand under, so an input is masked as JSON where that holds. */
+function maskedInput(input: unknown): unknown {
+  const json = JSON.stringify(input) ?? '';
+  const hidden = masked(json);
+  if (hidden === json) return input;
+  try {
+    return JSON.parse(hidden);
+  } catch {
+    return mapStrings(input, masked);
+  }
+}
+
+function maskedPart<Some extends Part>(part: Some): Some {
+  if (part.kind === 'media') return part;
+  if (part.kind !== 'call') return { ...part, text: masked(part.text) };
+  return { ...part, input: maskedInput(part.input), result: part.result && maskedPart(part.result) };
+}
+
+function* maskedEntries(entries: Iterable<Entry>): Generator<Entry> {
+  for (const entry of entries) {
+    if (entry.kind === 'message') yield { ...entry, parts: entry.parts.map(maskedPart) };
+    else yield 'content' in entry ? { ...entry, content: maskedEntries(entry.content) } : entry;
+  }
+}
+
+export const withSecretsMasked = (transcript: Transcript): Transcript => ({
+  ...transcript,
+  entries: maskedEntries(transcript.entries),
+});
