@@ -62,6 +62,7 @@ const JOBS = [
   ['list', many, cli('list')],
   ['show', ordinary, cli('show', 'INPUT')],
   ['show --format html', ordinary, cli('show', 'INPUT', '--format', 'html')],
+  ['anonymize', ordinary, cli('anonymize', 'INPUT', '--out', at('work/copy.jsonl'))],
   ['fix --diff', damaged, cli('fix', WORK, '--diff')],
   ['convert', chat, cli('convert', 'INPUT')],
   ['convert --list', account, cli('convert', 'INPUT', '--list')],
@@ -107,6 +108,7 @@ async function median(measure) {
 
 async function fresh(input, args, first) {
   for (const name of ['config', 'work']) fs.rmSync(at(name), { recursive: true, force: true });
+  fs.mkdirSync(at('work'));
   if (args.some((word) => word.includes('session.jsonl'))) {
     fs.cpSync(input, WORK);
     const copy = await fs.promises.open(WORK, 'r+');

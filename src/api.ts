@@ -67,6 +67,25 @@ export interface Change {
   stopped?: { reason: string; lines: number[] }[];
 }
 
+/** A finding without its message, which can quote the conversation. */
+export type FindingPlace = Pick<Finding, 'check' | 'severity' | 'line' | 'fixable'>;
+
+export interface Anonymized {
+  /** The copy's path, or with no `out` its bytes. */
+  written?: string;
+  output?: Uint8Array;
+  bytes: number;
+  /** The copy's findings. */
+  findings: FindingPlace[];
+  /** They are the original's. */
+  isFaithful: boolean;
+  /** The findings that only the original has, and only the copy. */
+  lost: FindingPlace[];
+  gained: FindingPlace[];
+  /** What no copy of one file can hold: the files of subagents, and findings that come from where the original lies. */
+  leftOut: { subagents: number; findings: FindingPlace[] };
+}
+
 /** What a resume sends. */
 export interface Measure {
   messages: number;

@@ -66,6 +66,12 @@ async function main(words: string[]): Promise<ExitStatus> {
       running(() => import('./commands/show.ts')),
     )
     .command(
+      'anonymize [target]',
+      'Copy a session with its faults, and no content',
+      builders.anonymize,
+      running(() => import('./commands/anonymize.ts')),
+    )
+    .command(
       'strip-thinking [targets..]',
       'Remove flattened and signed thinking',
       builders.stripThinking,

@@ -1,4 +1,5 @@
 import type {
+  Anonymized,
   Conversion,
   ConvertOptions,
   Diagnosis,
@@ -21,6 +22,7 @@ import { termsOf } from './session/search/query.ts';
 import { defaultConfigDir } from './store/layout.ts';
 
 export type {
+  Anonymized,
   Branch,
   Carried,
   Change,
@@ -31,6 +33,7 @@ export type {
   DiskUse,
   FieldChange,
   Finding,
+  FindingPlace,
   FindOptions,
   FindResult,
   FoundSession,
@@ -147,6 +150,12 @@ export const show = (input: Input, options: ShowOptions = {}): Promise<string> =
       async (transcript) => [...(await rendered(transcript, { ...options, ...UNPAINTED }))].join(''),
     );
   });
+
+/** Makes a copy with the session's faults and none of its content: a new file at `out`, or else bytes under `output`. */
+export const anonymize = (input: Input, options: { out?: string; configDir?: string } = {}): Promise<Anonymized> =>
+  refusing(input, options, async () =>
+    (await import('./operations/anonymize.ts')).anonymize(inputsOf(input, options), options),
+  );
 
 /** Makes a session of one claude.ai chat. Where the input holds several, `chat` chooses by id or by words of the title or the text. */
 export const convert = (input: Input, options: ConvertOptions & { chat?: string } = {}): Promise<Conversion> =>

@@ -62,7 +62,7 @@ export async function changeFiles<Result extends RepairResult>(
     throw new Refusal('--diff shows conversation text, which --redact leaves out; give one of them');
   if (out && args.redact)
     throw new Refusal(
-      '--redact only affects the report: the file that --out writes would hold the whole conversation. cdce cannot write a copy without it yet; `cdce anonymize` is planned for that',
+      '--redact only affects the report: the file that --out writes would hold the whole conversation. For a copy that is safe to share, run `cdce anonymize TARGET --out FILE`',
     );
   const options = {
     configDir,

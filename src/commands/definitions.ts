@@ -122,6 +122,11 @@ export const builders = {
         ['$0 show 4f2a9c1e | less', 'Read a session'],
         ['$0 show 4f2a9c1e --out chat.html', 'Export it as one page'],
       ]),
+  anonymize: (cli: Argv) =>
+    word(cli, 'target')
+      .demandOption('target')
+      .options({ out: { ...value('The new file to write (- for stdout)'), demandOption: true }, json })
+      .example('$0 anonymize 4f2a9c1e --out bug.jsonl', 'Make a copy for a bug report'),
   stripThinking: (cli: Argv) =>
     targets(cli)
       .options({

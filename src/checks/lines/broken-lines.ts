@@ -20,7 +20,7 @@ interface Run {
   after?: Line;
 }
 
-function runsOf(lines: readonly Line[]): Run[] {
+export function runsOf(lines: readonly Line[]): Run[] {
   const runs: Run[] = [];
   let open: Run | undefined;
   let before: Line | undefined;

@@ -1,5 +1,5 @@
 /** An error is read no further, so that no pattern meets a long text. */
-const LONGEST_ERROR = 4000;
+export const LONGEST_ERROR = 4000;
 
 /** Each gateway that passes an error on escapes it once more, and a terminal breaks its lines. */
 const unescaped = (text: string) =>

@@ -121,13 +121,13 @@ export function spliced(start: string, rest: string): Piece | undefined {
 }
 
 /** Two records written in turns: the start of the first, the start of the second with the rest of the first, and the rest of that. */
-export function untangled(first: string, mixed: string, rest: string): [Piece, Piece] | undefined {
+export function untangled(first: string, mixed: string, rest: string): [Piece, Piece, cut: number] | undefined {
   const most = Math.min(extentOf(mixed, 0).end, mixed.length);
   const tries = Math.min(most, SEARCH_BYTES / (first.length + mixed.length + rest.length));
   for (let at = most; at > most - tries; at--) {
     const a = spliced(first, mixed.slice(at));
     const b = a && spliced(mixed.slice(0, at), rest);
-    if (a && b) return [a, b];
+    if (a && b) return [a, b, at];
   }
   return undefined;
 }

@@ -12,24 +12,42 @@ const RECORD_START = /(?=\{"parentUuid")|(?<=[\n\0])(?=\{"(?!type":"(?:text|tool
 const UTF16 = /(?:\xff\xfe)?\{\0"\0|(?:\xfe\xff)?\0\{\0"(?=\0[^\0]\0)/;
 
 /** Text that is not yet understood, or what it turned out to be. */
-interface Slot {
+export interface Slot {
   text: string;
   pieces?: Piece[];
+  /** Where its record's text lies, if that is in other slots too. */
+  spans?: Span[];
 }
 
+interface Span {
+  slot: Slot;
+  from: number;
+  to: number;
+}
+
+const spanOf = (slot: Slot, from = 0, to = slot.text.length): Span => ({ slot, from, to });
+
 /** PowerShell appends in UTF-16. That part ends where NUL bytes stop coming between the letters of a record's start. */
-function asUtf8(text: string): string {
+export function utf16In(text: string) {
   const start = UTF16.exec(text);
-  if (!start) return text;
+  if (!start) return undefined;
   const after = text.indexOf('{"', start.index);
   const isRecordAfter = after >= 0 && /^\{"[a-zA-Z]{4}/.test(text.slice(after, after + 6));
   const end = isRecordAfter ? after : text.length;
   const isBigEndian =
     (start[0].endsWith('"') && !text.startsWith('{\0"\0', start.index + 1)) || start[0].startsWith('\xfe');
   const from = start[0][0] === '\0' && !isBigEndian ? start.index + 1 : start.index;
-  const bytes = Buffer.from(text.slice(from, end - ((end - from) % 2)), 'latin1');
-  const words = (isBigEndian ? bytes.swap16() : bytes).toString('utf16le').replaceAll('\ufeff', '');
-  return `${text.slice(0, start.index)}\n${Buffer.from(words).toString('latin1')}\n${asUtf8(text.slice(end))}`;
+  const to = end - ((end - from) % 2);
+  const bytes = Buffer.from(text.slice(from, to), 'latin1');
+  const words = (isBigEndian ? bytes.swap16() : bytes).toString('utf16le');
+  return { start: start.index, end, from, to, words, isBigEndian };
+}
+
+function asUtf8(text: string): string {
+  const wide = utf16In(text);
+  if (!wide) return text;
+  const words = Buffer.from(wide.words.replaceAll('\ufeff', '')).toString('latin1');
+  return `${text.slice(0, wide.start)}\n${words}\n${asUtf8(text.slice(wide.end))}`;
 }
 
 /** The records that stand whole in a text, and the fragments around them. */
@@ -75,8 +93,10 @@ function rejoin(start: Slot, later: readonly Slot[]): void {
       : undefined;
     if (piece) {
       const isAlone = !used.length || spliced(start.text, slot.text);
-      for (const each of isAlone ? [slot] : [...used, slot]) each.pieces = [];
+      const rests = isAlone ? [slot] : [...used, slot];
+      for (const each of rests) each.pieces = [];
       start.pieces = [piece];
+      start.spans = [start, ...rests].map((each) => spanOf(each));
       return;
     }
     if (isRest) {
@@ -89,7 +109,12 @@ function rejoin(start: Slot, later: readonly Slot[]): void {
     const pair = !at && startsRecord(mixed) && second ? untangled(start.text, mixed, second) : undefined;
     if (pair) {
       [start.pieces, slot.pieces] = [[pair[0]], [pair[1]]];
-      if (next && second === next.text) next.pieces = [];
+      start.spans = [spanOf(start), spanOf(slot, pair[2], mixed.length)];
+      slot.spans = [spanOf(slot, 0, pair[2]), spanOf(slot, mixed.length)];
+      if (next && second === next.text) {
+        next.pieces = [];
+        slot.spans.push(spanOf(next));
+      }
       return;
     }
   }
@@ -107,12 +132,9 @@ function linesOf(text: string): string[] {
   return lines;
 }
 
-/**
- * What broken stretches of a file hold, for each of them in order: records that were glued, split, pretty-printed,
- * written into one another, edited by hand or torn.
- */
-export function salvage(stretches: readonly Buffer[]): Piece[][] {
-  const byStretch = stretches.map((bytes) => slotsOf(asUtf8(bytes.toString('latin1'))));
+/** Each text in slots, with the records found that stand whole in it or can be made whole again. */
+export function rejoinedSlots(texts: readonly string[]): Slot[][] {
+  const byStretch = texts.map(slotsOf);
   const fragments = byStretch.flat().filter((slot) => !slot.pieces);
   // A start that was written again in full has no rest further on.
   const writtenAgain = new Set(
@@ -131,6 +153,15 @@ export function salvage(stretches: readonly Buffer[]): Piece[][] {
     const piece = slot.pieces ? undefined : restored(slot.text);
     if (piece) slot.pieces = [piece];
   }
+  return byStretch;
+}
+
+/**
+ * What broken stretches of a file hold, for each of them in order: records that were glued, split, pretty-printed,
+ * written into one another, edited by hand or torn.
+ */
+export function salvage(stretches: readonly Buffer[]): Piece[][] {
+  const byStretch = rejoinedSlots(stretches.map((bytes) => asUtf8(bytes.toString('latin1'))));
   const readAlone = (line: string) => {
     const piece = restored(startsRecord(line) ? line : line.replace(/^[^"]?(?="(parentUuid|type)":)/, '{'));
     return piece ? [piece] : tornPieces(line);
