@@ -318,6 +318,8 @@ export interface ConvertOptions {
   flattenThinking?: boolean | undefined;
   /** The id of a message on the branch to take, or a unique prefix of one. */
   branch?: string | undefined;
+  /** A claude.ai project of the input to attach, by its name or id. */
+  project?: string | undefined;
   /** Tokens, as in `60000` and `'60k'`, or a share of the chat, as in `'25%'`. */
   maxTokens?: number | string | undefined;
   /** Keep a readable copy under this folder. */
@@ -328,6 +330,7 @@ export interface ConvertOptions {
   configDir?: string | undefined;
 }
 
+/** What a resume sends to the model. */
 export interface Carried {
   messages: number;
   toolCalls: number;
@@ -346,6 +349,20 @@ export interface LeftOut {
   names: string[];
 }
 
+/** A file in the session's own folder, which the session names to the model. */
+export interface StoredFile {
+  what: 'file' | 'artifact' | 'upload' | 'project document';
+  /** As the chat knows it. */
+  name: string;
+  path: string;
+  bytes: number;
+  /**
+   * `original`: the bytes that claude.ai gave. `replayed`: rebuilt from the chat's tool calls. `stale`: replayed, and
+   * perhaps changed since by a shell command. `earlier`: a version that a later one follows.
+   */
+  state: 'original' | 'replayed' | 'stale' | 'earlier';
+}
+
 /** `forked`: the earlier import went on in the terminal, so the chat's new state became a second session. */
 export type Outcome = 'created' | 'unchanged' | 'extended' | 'replaced' | 'forked';
 
@@ -359,7 +376,10 @@ export interface Conversion {
   path: string;
   outcome: Outcome;
   carried: Carried;
+  stored: StoredFile[];
   leftOut: LeftOut[];
+  /** The name of the claude.ai project whose instructions the session starts with. */
+  project?: string | undefined;
   /** The branches that were not taken, newest first. */
   branches: { id: string; messages: number; lastPrompt: string }[];
   /** Estimates: of the whole chat, and of what a resume sends. */
@@ -372,6 +392,12 @@ export interface Conversion {
   output?: Uint8Array;
   /** With `output`: the Markdown to save at `transcript`, which the session points to. */
   transcriptText?: string;
+}
+
+export interface ProjectSummary {
+  id: string;
+  name: string;
+  documents: number;
 }
 
 export interface ChatSummary {

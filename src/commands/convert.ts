@@ -5,7 +5,7 @@ import { noChats, picked, type Survey, survey } from '../convert/input/select.ts
 import { Destination } from '../operations/import/destination.ts';
 import { importChat } from '../operations/import/import-chat.ts';
 import { resumeCommand } from '../report/commands.ts';
-import { batchRow, chatRow, conversionReport } from '../report/conversion.ts';
+import { batchRow, chatRow, conversionReport, projectRows } from '../report/conversion.ts';
 import { advice } from '../report/findings.ts';
 import { toJson } from '../report/json.ts';
 import { DRY_RUN } from '../report/phrases.ts';
@@ -33,14 +33,18 @@ function refuseSingleOptions({ out, sessionId, branch }: ConvertArgs) {
   if (out || sessionId || branch) throw new Refusal('--out, --session-id and --branch take one chat');
 }
 
-function list(surveyed: Awaited<ReturnType<typeof survey>>, { json }: ConvertArgs): ExitStatus {
-  const { shells, failures } = surveyed;
-  if (!surveyed.chats.length && !shells) throw noChats(surveyed);
-  const chats = surveyed.chats.filter(({ id }) => surveyed.picks.some(({ listed }) => listed.has(id)));
+const projectFailures = ({ projects }: ChatReader) =>
+  Array.from(projects.failures, ([origin, message]): Failure => ({ kind: 'failure', origin, message }));
+
+function list(surveyed: Awaited<ReturnType<typeof survey>>, { reader, args }: Job): ExitStatus {
+  const [{ shells }, projects] = [surveyed, reader.projects.summaries];
+  const failures = [...surveyed.failures, ...projectFailures(reader)];
+  if (!surveyed.chats.length && !shells && !projects.length) throw noChats({ shells, failures });
+  const chats = surveyed.chats.filter(({ id }) => surveyed.picks.some((pick) => pick.lists(id)));
   print(
-    json
-      ? [toJson({ chats, shells, failures: failuresJson(failures) })]
-      : [...chats.map(chatRow), '', `${count(chats.length, 'chat')}${passedOver(shells)}.`],
+    args.json
+      ? [toJson({ chats, projects, shells, failures: failuresJson(failures) })]
+      : [...chats.map(chatRow), '', `${count(chats.length, 'chat')}${passedOver(shells)}.`, ...projectRows(projects)],
   );
   for (const { origin, message } of failures) complain(message, origin);
   return failures.length ? 1 : 0;
@@ -67,7 +71,13 @@ async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to
     else if (entry.kind === 'failure') failures.push(entry);
     else {
       const origin = `${preview(entry.summary.title)} (${entry.summary.id})`;
-      await importChat(entry.raw, to, args.out === STREAM).then(
+      const named = args.project ? reader.projects.named(args.project) : undefined;
+      const convertIt = async () =>
+        importChat(entry.raw, to, {
+          project: named ?? reader.projects.of(entry.raw.chat),
+          inMemory: args.out === STREAM,
+        });
+      await convertIt().then(
         (session) => sessions.push(session),
         (error) => failures.push({ kind: 'failure', origin, message: describeFailure(error) }),
       );
@@ -76,6 +86,10 @@ async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to
   }
   bar.clear();
   const [first] = sessions;
+  // A bad project is always named, but fails only a run that is about projects or has nothing else to show.
+  if (args.project || !first) failures.push(...projectFailures(reader));
+  else if (args.all || sessions.some(({ leftOut }) => leftOut.some(({ what }) => what === 'project')))
+    for (const { origin, message } of projectFailures(reader)) complain(message, origin);
   if (!first && failures.length < 2) throw noChats({ shells, failures });
   if (first?.output) await pourChat(first, first.output, args);
   else if (args.json) print([toJson({ sessions, shells, failures: failuresJson(failures) })]);
@@ -94,26 +108,31 @@ async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to
 }
 
 async function* only(entries: AsyncIterable<Entry>, ids: ReadonlySet<string>): AsyncGenerator<Entry> {
-  for await (const entry of entries) if (entry.kind === 'chat' && ids.has(entry.summary.id)) yield entry;
+  for await (const entry of entries)
+    if (entry.kind === 'failure' || (entry.kind === 'chat' && ids.has(entry.summary.id))) yield entry;
 }
+
+const isStored = (input: string) => !fs.existsSync(input) || !fs.statSync(input).isFIFO();
 
 async function convert(job: Job, inputs: string[]): Promise<ExitStatus> {
   const { reader, args } = job;
-  if (args.all && !args.list) return convertEach(reader.read(inputs), job);
+  const canReadTwice = inputs.every((input) => input !== STREAM && isStored(input));
+  if (args.all && !args.list) {
+    // The project may come after the chats.
+    if (args.project && canReadTwice) await survey(reader.read(inputs), []);
+    return convertEach(reader.read(inputs), job);
+  }
   const surveyed = await survey(reader.read(inputs), args.chat ?? [], args.list);
-  if (args.list) return list(surveyed, args);
+  if (args.list) return list(surveyed, job);
 
-  const canAsk =
-    process.stdin.isTTY && process.stdout.isTTY && !args.json && inputs.every((input) => fs.existsSync(input));
+  const canAsk = process.stdin.isTTY && process.stdout.isTTY && !args.json && canReadTwice;
   if (canAsk && !args.chat && surveyed.chats.length > 1) {
     const ids = await (await import('../ui/pick-chats.tsx')).pickChats(surveyed.chats);
     if (!ids.size) throw new Refusal('no chat was chosen');
     if (ids.size > 1) refuseSingleOptions(args);
     return convertEach(only(reader.read(inputs), ids), job);
   }
-  const chosen = picked(surveyed);
-  for (const { origin, message } of surveyed.failures) complain(message, origin);
-  return convertEach(chosen, job);
+  return convertEach([...picked(surveyed), ...surveyed.failures], job);
 }
 
 export async function run(args: ConvertArgs): Promise<ExitStatus> {

@@ -201,6 +201,7 @@ export const builders = {
         list: flag('List the chats, and convert nothing'),
         chat: values('Choose a chat by id, or by words of its title or its text'),
         all: flag('Convert every chat'),
+        project: value('Attach a claude.ai project of the export, by name or id'),
         'files-dir': value('Where FILE_UUID.EXT files are (default: beside the input)'),
         ...importing,
       })

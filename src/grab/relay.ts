@@ -36,7 +36,7 @@ function admit({ headers: { host = '', origin }, socket }: http.IncomingMessage)
 
 async function save(
   request: http.IncomingMessage,
-  { dir, maxBytes = INPUT.fileBytes }: RelayOptions,
+  { dir, maxBytes = INPUT.uploadBytes }: RelayOptions,
 ): Promise<[string, number]> {
   const name = Buffer.from(String(request.headers['x-filename'] ?? ''), 'latin1').toString();
   const tooLarge = () => new Rejection(413, `refused an upload over the limit of ${maxBytes / MIB} MiB`);
@@ -91,7 +91,7 @@ export async function startRelay(options: RelayOptions) {
   if (!(Number.isInteger(port) && port >= 0 && port < 65_536))
     throw new Refusal('--port must be a number from 0 to 65535');
   const pending = new Set<Promise<void>>();
-  const server = http.createServer((request, response) => {
+  const server = http.createServer({ requestTimeout: 0 }, (request, response) => {
     const work = handle(request, response, options).finally(() => pending.delete(work));
     pending.add(work);
   });

@@ -38,7 +38,9 @@ export const INPUT = {
   nesting: 1000,
   imagePixels: 250_000_000,
   chatBytes: 256 * MIB,
+  /** An image or PDF that is read into memory. A larger one is kept as a file. */
   fileBytes: 256 * MIB,
+  uploadBytes: 4096 * MIB,
   zipExpansion: 500,
 } as const;
 

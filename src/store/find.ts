@@ -19,7 +19,7 @@ function isFolder(entry: fs.Dirent, full: string): boolean {
 export function walk(
   root: string,
   wanted: (file: string) => boolean,
-  enters: (name: string) => boolean = () => true,
+  enters: (name: string, folder: string) => boolean = () => true,
 ): string[] {
   const files: string[] = [];
   const seen = new Set<string>();
@@ -33,7 +33,7 @@ export function walk(
         const full = path.join(folder, entry.name);
         if (!isFolder(entry, full)) {
           if (wanted(full)) files.push(full);
-        } else if (!SKIPPED_FOLDERS.has(entry.name) && enters(entry.name)) folders.push(full);
+        } else if (!SKIPPED_FOLDERS.has(entry.name) && enters(entry.name, folder)) folders.push(full);
       }
     } catch {
       files.push(folder);
@@ -48,9 +48,13 @@ const isSessionFile = (relative: string) =>
   path.basename(relative) !== 'history.jsonl' &&
   (isAgentFile(relative) || !/(^|[\\/])(subagents|tool-results|memory)[\\/]/.test(relative));
 
+/** What an import keeps beside its session is the user's data, even where it is JSONL. */
+const mayHoldSessions = (name: string, parent: string) =>
+  !(/^(outputs|uploads|project)$/.test(name) && fs.existsSync(`${path.resolve(parent)}.jsonl`));
+
 export function sessionFilesIn(folder: string): string[] {
   const prefix = path.join(folder, '_').length - 1;
-  return fs.existsSync(folder) ? walk(folder, (file) => isSessionFile(file.slice(prefix))) : [];
+  return fs.existsSync(folder) ? walk(folder, (file) => isSessionFile(file.slice(prefix)), mayHoldSessions) : [];
 }
 
 export const allSessionFiles = (configDir: string) => sessionFilesIn(projectsDir(configDir));

@@ -6,18 +6,18 @@ import { ifExists } from './failure.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: no system takes them in a name safely
 const UNSAFE_CHARACTERS = /[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069<>:"/\\|?*]/g;
-const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+const WINDOWS_DEVICE = /^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)/i;
 const LONGEST_NAME_BYTES = 200;
 
 /** A file name that means the same on every system and leads nowhere else. */
 export function safeName(name: string): string {
-  let safe = name
-    .toWellFormed()
-    .replace(UNSAFE_CHARACTERS, '_')
-    .replace(/^[-.\s]+|[.\s]+$/g, '');
-  const extension = path.extname(safe).slice(0, 12);
-  while (Buffer.byteLength(safe) > LONGEST_NAME_BYTES)
-    safe = [...safe].slice(0, Math.floor([...safe].length / 2)).join('') + extension;
+  const trimmed = (text: string) => text.replace(/^[-.\s]+|(?<![.\s])[.\s]+$/g, '');
+  let safe = trimmed(name.toWellFormed().replace(UNSAFE_CHARACTERS, '_'));
+  if (Buffer.byteLength(safe) > LONGEST_NAME_BYTES) {
+    const extension = /\.\w{1,11}$/.exec(safe)?.[0] ?? '';
+    const { read } = new TextEncoder().encodeInto(safe, new Uint8Array(LONGEST_NAME_BYTES - extension.length));
+    safe = trimmed(safe.slice(0, read)) + extension;
+  }
   return WINDOWS_DEVICE.test(safe) ? `_${safe}` : safe || 'unnamed';
 }
 

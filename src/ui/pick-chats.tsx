@@ -2,8 +2,9 @@ import chalk from 'chalk';
 import { useApp } from 'ink';
 import { useState } from 'react';
 import type { ChatSummary } from '../api.ts';
+import { closeness } from '../convert/input/select.ts';
 import { cell } from '../report/columns.ts';
-import { count, hasWords, size } from '../session/text/words.ts';
+import { count, size } from '../session/text/words.ts';
 import { pointed, useSearchList } from './list.ts';
 import { FRAME_ROWS, Frame, type Keys, Lines, show, useSize } from './screen.tsx';
 
@@ -31,7 +32,7 @@ export function ChatPicker({
       return new Set(group.every(({ id }) => old.has(id)) ? [...old].filter((id) => !ids.has(id)) : [...old, ...ids]);
     });
   const list = useSearchList({
-    narrow: (query) => chats.filter(({ title, id }) => hasWords(`${title} ${id}`, query)),
+    narrow: (query) => chats.filter((chat) => closeness(chat, query)),
     rows: () => height - FRAME_ROWS - 1,
     onKey(input, key, current, matches) {
       if (key.escape) exit();

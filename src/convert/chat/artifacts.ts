@@ -1,16 +1,25 @@
+import path from 'node:path';
 import { asObject, asString, type JsonObject } from '../../session/json.ts';
-import { blocksOf, pairTools } from './content.ts';
+import { type Citation, citationsIn, withNumberedSources } from './citations.ts';
+import { blocksOf, resultsOf } from './content.ts';
 import type { Message } from './schema.ts';
+import { type Effect, effectsOf, wordsIn } from './shell.ts';
 
-/** An artifact or a created file, in its final state on a branch. */
+/** An artifact, a widget or a created file, in its final state on a branch. */
 export interface Artifact {
+  /** Unlike any other's in the chat. */
+  id: string;
   /** An artifact's title, or a file's path. */
   name: string;
   isFile: boolean;
   extension: string;
   content: string;
-  /** Edits whose old text was not there, as after a change by a shell command. */
-  missedEdits: number;
+  citations: Citation[];
+  /** A shell command may have changed it, or an edit did not find its old text. */
+  mayBeStale: boolean;
+  /** The calls that made it what it is, and the message of the last. */
+  calls: JsonObject[];
+  message: string;
 }
 
 const EXTENSIONS: Record<string, string> = {
@@ -30,8 +39,6 @@ const EXTENSIONS: Record<string, string> = {
   markdown: 'md',
 };
 
-const WRITING_TOOLS: ReadonlySet<unknown> = new Set(['artifacts', 'create_file', 'str_replace', 'Write', 'Edit']);
-
 function extensionOf({ type, language }: JsonObject): string | undefined {
   const known = [language, type]
     .map((key) => (Object.hasOwn(EXTENSIONS, String(key)) ? EXTENSIONS[String(key)] : undefined))
@@ -39,47 +46,133 @@ function extensionOf({ type, language }: JsonObject): string | undefined {
   return known ?? /^[a-z]{1,8}$/.exec(asString(language) ?? '')?.[0];
 }
 
-function edit(artifact: Artifact | undefined, input: JsonObject) {
-  const old = asString(input.old_str ?? input.old_string);
-  const replacement = () => asString(input.new_str ?? input.new_string) ?? '';
-  if (!artifact) return;
-  if (!old || !artifact.content.includes(old)) artifact.missedEdits++;
-  else
-    artifact.content = input.replace_all
-      ? artifact.content.replaceAll(old, replacement)
-      : artifact.content.replace(old, replacement);
-}
+/** Numbers can go into prose, but would break code. */
+const isProse = (extension: string | undefined) => (extension ?? 'txt') === 'txt' || extension === 'md';
+export const holdsProse = (input: JsonObject) => isProse(extensionOf(input));
 
-function replayCall(made: Map<string, Artifact>, tool: unknown, input: JsonObject) {
-  const isFile = tool !== 'artifacts';
-  const id = asString(isFile ? (input.path ?? input.file_path) : input.id) ?? '';
-  const key = `${isFile}:${id}`;
-  const earlier = made.get(key);
-  const content = asString(input.file_text ?? input.content);
-  if (tool === 'str_replace' || tool === 'Edit' || (!isFile && input.command === 'update')) edit(earlier, input);
-  else if (content !== undefined && (!isFile || tool === 'create_file' || tool === 'Write')) {
-    const name = (isFile ? id : asString(input.title)) || earlier?.name || id || 'untitled';
-    made.set(key, {
-      name,
-      isFile,
-      content,
-      extension: extensionOf(input) ?? earlier?.extension ?? 'txt',
-      missedEdits: 0,
-    });
+export const finalText = ({ content, citations, extension }: Artifact) =>
+  isProse(extension) ? withNumberedSources(content, citations) : content;
+
+export const fileId = (file: string) => `file:${file}`;
+
+/** Commands that rewrite whatever lies under a folder or matches a pattern. */
+const SWEEPS = /^(-i|--write|--fix|--in-place|black|unzip|tar|patch|checkout|mv|cp|rm)$/;
+
+class Replay {
+  readonly made = new Map<string, Artifact>();
+  /** The files by the last part of their path, which is how a command may name them. */
+  readonly #byName = new Map<string, Set<string>>();
+  #call: JsonObject = {};
+  #message = '';
+  #widgets = 0;
+
+  take(message: Message, call: JsonObject, input: JsonObject): void {
+    const tool = String(call.name);
+    const hasFailed = () => resultsOf(message).get(call)?.is_error === true;
+    [this.#call, this.#message] = [call, message.uuid];
+    const file = asString(input.path ?? input.file_path) ?? '';
+    if (tool === 'bash_tool' || tool === 'Bash') {
+      const command = asString(input.command) ?? '';
+      if (this.#byName.size || command.includes('<<')) this.#shell(effectsOf(command), hasFailed);
+    } else if (tool === 'create_file' || tool === 'Write') {
+      const content = asString(input.file_text ?? input.content);
+      if (content !== undefined && !hasFailed()) this.#writeFile(file, content);
+    } else if (tool === 'str_replace' || tool === 'Edit') {
+      if (!hasFailed()) this.#edit(this.made.get(this.#idOf(file)), input);
+    } else if (tool === 'artifacts') {
+      if (!hasFailed()) this.#artifact(input);
+    } else if (tool.endsWith('show_widget') && typeof input.widget_code === 'string') {
+      const extension = /^\s*<svg/.test(input.widget_code) ? 'svg' : 'html';
+      this.#put(`widget:${++this.#widgets}`, asString(input.title) || 'widget', extension, input.widget_code);
+    }
+  }
+
+  #put(id: string, name: string, extension: string, content: string, citations: Citation[] = []): Artifact {
+    const [isFile, calls, message] = [id.startsWith(fileId('')), [this.#call], this.#message];
+    const artifact = { id, name, isFile, extension, content, citations, mayBeStale: false, calls, message };
+    this.made.set(id, artifact);
+    return artifact;
+  }
+
+  #artifact(input: JsonObject) {
+    const id = `artifact:${asString(input.id) ?? ''}`;
+    const [earlier, content] = [this.made.get(id), asString(input.content)];
+    if (input.command === 'update') return this.#edit(earlier, input);
+    if (content === undefined) return;
+    const name = asString(input.title) || earlier?.name || asString(input.id) || 'untitled';
+    const extension = extensionOf(input) ?? earlier?.extension ?? 'txt';
+    this.#put(id, name, extension, content, citationsIn(input.md_citations, content));
+  }
+
+  #named(file: string): Artifact[] {
+    return [...(this.#byName.get(path.posix.basename(file)) ?? [])].flatMap((id) => this.made.get(id) ?? []);
+  }
+
+  /** The shell's folder is not known, so a relative path stands for the one file that ends in it. */
+  #idOf(file: string): string {
+    const [only, other] = file.startsWith('/') ? [] : this.#named(file).filter(({ name }) => name.endsWith(`/${file}`));
+    return only && !other ? only.id : fileId(file);
+  }
+
+  #writeFile(file: string, content: string): Artifact {
+    const [id, name] = [this.#idOf(file), path.posix.basename(file)];
+    this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(id));
+    return this.#put(id, this.made.get(id)?.name ?? (file || 'untitled'), 'txt', content);
+  }
+
+  #edit(artifact: Artifact | undefined, input: JsonObject) {
+    if (!artifact) return;
+    const old = asString(input.old_str ?? input.old_string);
+    const replacement = asString(input.new_str ?? input.new_string) ?? '';
+    const at = old ? artifact.content.indexOf(old) : -1;
+    artifact.calls.push(this.#call);
+    artifact.message = this.#message;
+    artifact.mayBeStale ||= at < 0;
+    if (!old || at < 0) return;
+    artifact.content = artifact.content[input.replace_all ? 'replaceAll' : 'replace'](old, () => replacement);
+    for (const citation of artifact.citations)
+      if (citation.end && citation.end > at)
+        citation.end = Math.max(citation.end, at + old.length) + replacement.length - old.length;
+    artifact.citations = artifact.citations.concat(citationsIn(input.md_citations, artifact.content));
+  }
+
+  #shell(effects: Effect[], hasFailed: () => boolean) {
+    for (const effect of effects) {
+      if (effect.kind === 'touch') {
+        const scripts = effect.script ? this.#named(effect.script) : [];
+        this.#doubt(effect.words);
+        for (const script of scripts) this.#doubt(wordsIn(script.content), script);
+        continue;
+      }
+      const earlier = effect.appends ? this.made.get(this.#idOf(effect.path)) : undefined;
+      const written = this.#writeFile(effect.path, (earlier?.content ?? '') + effect.text);
+      if (earlier) written.calls = earlier.calls.concat(written.calls);
+      // A command that failed may have stopped before the write, or after it.
+      written.mayBeStale = hasFailed() || (effect.appends && (earlier?.mayBeStale ?? true));
+    }
+  }
+
+  #doubt(words: readonly string[], except?: Artifact) {
+    const doubted = words.flatMap((word) => this.#named(word));
+    if (words.some((word) => SWEEPS.test(word))) {
+      const patterns = words.filter((word) => word === '.' || word.includes('*'));
+      const endings = patterns.map((word) => (word === '.' ? '' : word.slice(word.lastIndexOf('*') + 1)));
+      for (const artifact of endings.length ? this.made.values() : [])
+        if (artifact.isFile && endings.some((ending) => artifact.name.endsWith(ending))) doubted.push(artifact);
+    }
+    for (const artifact of doubted)
+      if (artifact !== except) Object.assign(artifact, { mayBeStale: true, message: this.#message });
   }
 }
 
 /** Replays every creation and edit along the branch. Calls that failed changed nothing. */
 export function replayArtifacts(messages: readonly Message[]): Artifact[] {
-  const made = new Map<string, Artifact>();
+  const replay = new Replay();
   for (const message of messages) {
-    const blocks = blocksOf(message);
-    if (message.isHuman || !blocks.some((block) => WRITING_TOOLS.has(block.name))) continue;
-    const results = pairTools(blocks);
-    for (const block of blocks) {
+    for (const block of message.isHuman ? [] : blocksOf(message)) {
       const input = asObject(block.input);
-      if (input && results.get(block)?.is_error !== true) replayCall(made, block.name, input);
+      if (input) replay.take(message, block, input);
     }
   }
-  return [...made.values()];
+  return [...replay.made.values()];
 }

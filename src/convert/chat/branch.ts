@@ -39,6 +39,8 @@ function parentsOf(ordered: readonly Message[]): Map<Message, Message | undefine
 
 export interface ChatThread {
   messages: Message[];
+  /** How many messages lie on other branches only. */
+  elsewhere: number;
   /** The newest of the other branches. */
   others: { id: string; messages: number; lastPrompt: Message | undefined }[];
 }
@@ -78,5 +80,6 @@ export function chooseBranch(chat: Chat, wanted?: string): ChatThread {
       const path = pathTo(end);
       return { id: end.uuid, messages: path.length, lastPrompt: path.findLast((message) => message.isHuman) };
     });
-  return { messages: pathTo(leaf), others };
+  const messages = pathTo(leaf);
+  return { messages, elsewhere: chat.messages.length - messages.length, others };
 }

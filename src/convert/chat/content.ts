@@ -1,7 +1,7 @@
 import { asString, type JsonObject } from '../../session/json.ts';
 import { PRIVATE_TYPES, textBlock } from '../../session/record/api-blocks.ts';
 import { type Half, pairCalls } from '../../session/record/pairing.ts';
-import { type Message, present } from './schema.ts';
+import type { Message } from './schema.ts';
 
 /** What an export's `text` holds in place of each tool block. */
 const UNSUPPORTED =
@@ -33,13 +33,10 @@ function* splitInlineTags(block: JsonObject, text: string): Generator<JsonObject
 }
 
 function readBlocks(message: Message): JsonObject[] {
-  const listed = typeof message.content === 'string' ? [message.content] : present(message.content);
-  let blocks = listed.map((block): JsonObject => (typeof block === 'string' ? textBlock(block) : block));
+  let blocks = message.content.map((block): JsonObject => (typeof block === 'string' ? textBlock(block) : block));
   // `text` is a lossy rendering that can hold thinking and private context, so it is only the fallback.
   if (blocks.every((block) => block.type === 'text' && !asString(block.text)?.trim())) {
-    blocks = [
-      textBlock((message.text ?? '').replace(UNSUPPORTED, '[A tool was used here; the export leaves it out.]')),
-    ];
+    blocks = [textBlock(message.text.replace(UNSUPPORTED, '[A tool was used here; the export leaves it out.]'))];
   }
   const hasTags = (block: JsonObject) => block.type === 'text' && asString(block.text)?.includes('<ant');
   if (message.isHuman || !blocks.some(hasTags)) return blocks;
@@ -63,9 +60,8 @@ export const wordsOf = (message: Message) =>
 
 /** Deleted chats stay in an export as shells of such messages. */
 export const isHollow = (message: Message) =>
-  !message.attachments?.length &&
-  !message.files?.length &&
-  !message.files_v2?.length &&
+  !message.attachments.length &&
+  !message.files.length &&
   blocksOf(message).every((block) => block.type === 'text' && !asString(block.text)?.trim());
 
 const halfOf = ({ type, id, tool_use_id, name }: JsonObject): Half => ({
@@ -75,7 +71,11 @@ const halfOf = ({ type, id, tool_use_id, name }: JsonObject): Half => ({
 });
 
 /** Each call's result. */
-export function pairTools(blocks: readonly JsonObject[]): Map<JsonObject, JsonObject> {
-  const { pairs } = pairCalls([blocks], halfOf);
-  return new Map(pairs.flatMap(({ call, results: [first] }) => (first ? [[call, first.result]] : [])));
+export function resultsOf(message: Message): Map<JsonObject, JsonObject> {
+  message.results ??= new Map(
+    pairCalls([blocksOf(message)], halfOf).pairs.flatMap(({ call, results: [first] }) =>
+      first ? [[call, first.result]] : [],
+    ),
+  );
+  return message.results;
 }

@@ -1,16 +1,36 @@
 import path from 'node:path';
 
-/** Tells by name alone which parts of an export hold no chats, so that those are never opened. */
-const LOGIN_DATA = /^(users|login_history|light_metadata)(-\d+)?(\.json|\.zip)?$/;
-const OTHER_PARTS =
-  /^(projects|memories|design_chats|frames|feedback|claude_code_cloud|export_summary|chat-images)(-\d+)?(\.json|\.zip)?$/;
-const FILE_FOLDERS = /^(files|media|artifacts|attachments|__MACOSX|\.\w.*)$/;
+/** A chat can be saved under any name, so names only say what is likely. Login data alone is never opened. */
+const LOGIN_DATA = /^(users|login_history)\.json$/;
+const LOGIN_PART = /^light_metadata(-\d+)?(\.zip)?$/;
+const EXPORT_PART = /^(conversations(-\d+)?(\.json|\.zip)?|users\.json|login_history\.json)$/;
+const PROJECT_PART = /(^|[\\/])(projects?(-\d+)?\.(json|zip)|projects(-\d+)?[\\/][^\\/]+)$/;
+const OTHER_PART =
+  /(^|[\\/])(memories|design_chats|frames|feedback|claude_code_cloud|voice_sessions|export_summary|chat-images)(-\d+)?(\.json$|\.zip$|[\\/])/;
+const FILE_FOLDER = /^(files|media|artifacts|attachments|outputs|project)$/;
+const HIDDEN_FOLDER = /^(__MACOSX|\.\w.*)$/;
 
-export const isLoginData = (file: string) => LOGIN_DATA.test(path.basename(file));
-export const isManifest = (file: string) => /manifest.*\.json$/i.test(path.basename(file));
-export const isChatFolder = (name: string) => !FILE_FOLDERS.test(name) && !OTHER_PARTS.test(name) && !isLoginData(name);
+/** The names that lie beside a file or a folder. */
+export type Siblings = () => readonly string[];
 
-export function mayHoldChats(file: string): boolean {
-  const name = path.basename(file);
-  return /\.(json|zip)$/i.test(name) && !name.startsWith('._') && !OTHER_PARTS.test(name) && !isLoginData(name);
+export function isLoginData(name: string, siblings: Siblings): boolean {
+  if (LOGIN_PART.test(name)) return true;
+  return LOGIN_DATA.test(name) && siblings().some((other) => other !== name && EXPORT_PART.test(other));
 }
+
+export const isManifest = (file: string) => /manifest.*\.json$/i.test(path.basename(file));
+export const isProjectPart = (file: string) => PROJECT_PART.test(file);
+export const isOtherPart = (file: string) => OTHER_PART.test(file);
+
+/** The files of a chat are not searched for more chats. */
+export const isChatFolder = (name: string, siblings: Siblings) =>
+  !HIDDEN_FOLDER.test(name) &&
+  !LOGIN_PART.test(name) &&
+  !(FILE_FOLDER.test(name) && siblings().some((other) => /\.json$/i.test(other)));
+
+export const mayHoldChats = (name: string, siblings: Siblings) =>
+  /\.(json|zip)$/i.test(name) && !name.startsWith('._') && !isLoginData(name, siblings);
+
+/** Projects are read first, so that each chat can be given its own. */
+export const projectsFirst = <T>(items: readonly T[], nameOf: (item: T) => string) =>
+  items.toSorted((a, b) => Number(isProjectPart(nameOf(b))) - Number(isProjectPart(nameOf(a))));

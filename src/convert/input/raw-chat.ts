@@ -26,6 +26,7 @@ function summary(
 export class RawChat {
   readonly bytes: Buffer;
   readonly #nested: number[];
+  #value: unknown;
   #chat: Chat | undefined;
 
   constructor(
@@ -39,19 +40,23 @@ export class RawChat {
   }
 
   get chat(): Chat {
-    if (this.#chat) return this.#chat;
+    this.#chat ??= parseChat(this.value);
+    return this.#chat;
+  }
+
+  /** The parsed JSON, which may be anything. */
+  get value(): unknown {
+    if (this.#value !== undefined) return this.#value;
     if (!isUtf8(this.bytes)) throw new Refusal('the text is not UTF-8, so letters would be garbled; save it as UTF-8');
-    let value: unknown;
     try {
-      value = JSON.parse(this.bytes.toString());
+      this.#value = JSON.parse(this.bytes.toString());
     } catch (error) {
       // The parser's own message quotes the conversation.
       throw new Refusal(
         `not valid JSON${/ at position \d+/.exec(String(error))?.[0] ?? ''}; if it was edited by hand, look for a stray comma or quote`,
       );
     }
-    this.#chat = parseChat(value);
-    return this.#chat;
+    return this.#value;
   }
 
   /** The top-level fields alone: everything nested is cut out before parsing. */

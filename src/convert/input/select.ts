@@ -19,10 +19,12 @@ export interface Survey {
 
 const isNewer = (a: ChatSummary, b: ChatSummary | undefined) => !b || (a.updated ?? '') > (b.updated ?? '');
 
-/** How well a selector names a chat: by id, by its whole title, or in part. Zero is not by either. */
-function closeness({ id, title }: ChatSummary, selector: string): number {
+const BY_ID = 3;
+
+/** How well a selector names a chat: by id or address, by its whole title, or in part. Zero is not by either. */
+export function closeness({ id, title }: ChatSummary, selector: string): number {
   const wanted = selector.trim().toLowerCase();
-  if (id === wanted || wanted.endsWith(`/${id}`)) return 3;
+  if (wanted.includes(id)) return BY_ID;
   if (title.toLowerCase() === wanted) return 2;
   return Number((wanted.length >= 4 && id.startsWith(wanted)) || hasWords(title, wanted));
 }
@@ -50,8 +52,7 @@ function textMatcher(selector: string): (entry: ChatEntry) => boolean {
 class Choice {
   readonly matches = new Map<string, ChatSummary>();
   entry: ChatEntry | undefined;
-  /** Every chat that matches at all, by id. */
-  readonly listed = new Set<string>();
+  readonly #matching = new Set<string>();
   #best = BY_TEXT;
   readonly #isInText: (entry: ChatEntry) => boolean;
 
@@ -62,11 +63,16 @@ class Choice {
     this.#isInText = textMatcher(selector);
   }
 
+  /** An id names one chat. Words list every chat that has them. */
+  lists(id: string): boolean {
+    return (this.#best === BY_ID ? this.matches : this.#matching).has(id);
+  }
+
   offer(entry: ChatEntry) {
     const { summary } = entry;
     let score = this.selector ? closeness(summary, this.selector) : 1;
     if (!score && (this.listsAll || this.#best === BY_TEXT) && this.#isInText(entry)) score = BY_TEXT;
-    if (score || hasWords(`${summary.id} ${summary.title}`, this.selector)) this.listed.add(summary.id);
+    if (score) this.#matching.add(summary.id);
     if (score < this.#best) return;
     if (score > this.#best) this.matches.clear();
     this.#best = score;
@@ -114,7 +120,11 @@ export function picked(surveyed: Survey & { picks: Choice[] }): ChatEntry[] {
   if (!surveyed.chats.length || isInDoubt) throw noChats(surveyed);
   const entries = surveyed.picks.map(({ selector, matches, entry }) => {
     if (entry) return entry;
-    if (!matches.size) throw new Refusal(`no chat matches "${selector}"; \`cdce convert --list\` shows them all`);
+    if (!matches.size) {
+      const unread = surveyed.failures.map(({ origin, message }) => `${origin}: ${message}`);
+      const advice = unread.length ? 'it may be in what could not be read:' : '`cdce convert --list` shows them all';
+      throw new Refusal(`no chat matches "${selector}"; ${advice}`, unread.slice(0, MOST_CANDIDATES));
+    }
     const rows = [...matches.values()]
       .slice(0, MOST_CANDIDATES)
       .map(({ id, title, updated }) => `${id}  ${updated?.slice(0, 10) ?? ''}  ${preview(title)}`);

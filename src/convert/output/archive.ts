@@ -1,79 +1,71 @@
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
+import { asString } from '../../session/json.ts';
 import type { Line } from '../../session/record/line.ts';
 import { extensionOf, inspectMedia } from '../../session/record/media.ts';
 import { type NamedFile, safeName } from '../../store/inside.ts';
 import { transcriptFiles } from '../../store/transcript.ts';
-import type { Artifact } from '../chat/artifacts.ts';
-import { type Message, present } from '../chat/schema.ts';
-import type { Upload } from './files.ts';
+import type { Prepared } from './prepare.ts';
+import { UniquePaths } from './unique-paths.ts';
+import { asTextName, replayedWork, type Work } from './works.ts';
 
-export interface Archived {
-  title: string;
-  original: Buffer;
-  messages: readonly Message[];
-  history: readonly Line[];
-  uploads: readonly Upload[];
-  artifacts: readonly Artifact[];
+/** Lists the archive's files that may not be in their last state. */
+export const STALE_LIST = 'possibly-stale.txt';
+
+const textFile = (name: string, content: Buffer | string): NamedFile => ({
+  name,
+  chunks: [typeof content === 'string' ? Buffer.from(content) : content],
+});
+
+/** The outputs, and the files that the chat wrote along the way. */
+export function archivedWorks({ outputs, artifacts }: Prepared): Work[] {
+  const ids = new Set(outputs.map(({ id }) => id));
+  return [...outputs, ...artifacts.filter(({ id }) => !ids.has(id)).map(replayedWork)];
 }
 
-/** Numbers a path that is taken, also where the file system ignores case or a file and a folder would clash. */
-function uniquePaths() {
-  const files = new Set<string>();
-  const folders = new Set<string>();
-  return (parts: string[]) => {
-    let taken = '';
-    for (const [at, part] of parts.map(safeName).entries()) {
-      const isLast = at === parts.length - 1;
-      const { name, ext } = path.posix.parse(part);
-      const clashes = (candidate: string) =>
-        files.has(candidate.toLowerCase()) || (isLast && folders.has(candidate.toLowerCase()));
-      let next = path.posix.join(taken, part);
-      for (let copy = 2; clashes(next); copy++) next = path.posix.join(taken, `${name}-${copy}${ext}`);
-      (isLast ? files : folders).add(next.toLowerCase());
-      taken = next;
-    }
-    return taken;
-  };
-}
-
-const MOST_FOLDERS = 8;
-
-function artifactPath({ name, isFile, extension }: Artifact): string[] {
-  if (!isFile) return [name.toLowerCase().endsWith(`.${extension}`) ? name : `${name}.${extension}`];
-  const parts = name.replace(/^\/(mnt\/user-data\/outputs|home\/claude)\//, '').split(/[\\/]/);
-  const plain = parts.filter((part) => part.replaceAll('.', '')).slice(-MOST_FOLDERS);
-  return plain.length ? plain : ['unnamed'];
-}
+const extensionIn = (name: string) => /\.\w{1,11}$/.exec(name)?.[0] ?? '';
 
 /** A readable copy of a chat, in the layout that `convert` reads. `earlier` is the JSON that the archive holds now. */
 export function* archiveFiles(
-  { title, original, messages, history, uploads, artifacts }: Archived,
-  earlier: Buffer | undefined,
+  prepared: Prepared,
+  { original, history, earlier }: { original: Buffer; history: readonly Line[]; earlier: Buffer | undefined },
 ): Generator<NamedFile> {
-  const file = (name: string, content: Buffer | string) => ({
-    name,
-    chunks: [typeof content === 'string' ? Buffer.from(content) : content],
-  });
-  const unique = uniquePaths();
+  const { title, rendered, project, documents } = prepared;
+  const paths = new UniquePaths();
   if (!earlier || earlier.toString().trim() !== original.toString()) {
     // Everything else here can be made again from the JSON; a version of that may be the only one left.
-    if (earlier) yield file(`conversation.${crc32(earlier).toString(16)}.bak`, earlier);
-    yield file('conversation.json', original);
+    if (earlier) yield textFile(`conversation.${crc32(earlier).toString(16)}.bak`, earlier);
+    yield textFile('conversation.json', original);
   }
+  if (project && project.fields !== prepared.chat.cdce_project)
+    yield textFile('project.json', JSON.stringify(project.fields));
   yield* transcriptFiles('transcript.md', title, history);
-  for (const { uuid, name, bytes } of uploads) {
-    if (!bytes) continue;
-    const { type } = inspectMedia(bytes);
-    yield file(`files/${safeName(`${uuid ?? name}${type ? `.${extensionOf(type)}` : path.extname(name)}`)}`, bytes);
+  for (const { uuid, name, payload } of rendered.flatMap(({ uploads }) => uploads)) {
+    if (!payload) continue;
+    const type = payload.bytes && inspectMedia(payload.bytes).type;
+    const file = `${uuid ?? path.posix.parse(name).name}${type ? `.${extensionOf(type)}` : extensionIn(name)}`;
+    yield { name: uuid ? `files/${safeName(file)}` : paths.take(['files', file]), chunks: payload.read() };
   }
-  for (const { file_name, extracted_content } of messages.flatMap((message) => present(message.attachments))) {
-    const name = file_name || 'pasted.txt';
-    if (extracted_content)
-      yield file(
-        unique(['attachments', /\.(pdf|docx?|xlsx?|pptx?|odt|rtf|epub)$/i.test(name) ? `${name}.txt` : name]),
-        extracted_content,
-      );
+  for (const { file_name, extracted_content } of rendered.flatMap(({ message }) => message.attachments)) {
+    const name = asTextName(asString(file_name) || 'pasted.txt');
+    if (extracted_content) yield textFile(paths.take(['attachments', name]), String(extracted_content));
   }
-  for (const artifact of artifacts) yield file(unique(['artifacts', ...artifactPath(artifact)]), artifact.content);
+  const stale: string[] = [];
+  for (const { what, name, parts, key, state, payload } of [...archivedWorks(prepared), ...documents]) {
+    if (!payload) continue;
+    const file = paths.take([what === 'project document' ? 'project' : 'artifacts', ...parts]);
+    yield { name: file, chunks: payload.read() };
+    // Under its id too, which is how `convert` tells a fetched file from a replayed one.
+    if (key)
+      yield {
+        name: key.startsWith('outputs/') ? paths.take(key.split('/')) : `files/${safeName(key + extensionIn(name))}`,
+        chunks: payload.read(),
+      };
+    if (state === 'stale') stale.push(`${file}\n`);
+  }
+  if (stale.length)
+    yield textFile(
+      STALE_LIST,
+      `Rebuilt from tool calls, and possibly stale: a shell command may have changed them.\n\n${stale.join('')}`,
+    );
 }

@@ -1,20 +1,30 @@
 import { loadSession } from '../../session/file/load.ts';
 import type { Source } from '../../session/file/source.ts';
-import { asObject, asString, type JsonObject } from '../../session/json.ts';
+import { asArray, asString, isObject, type JsonObject } from '../../session/json.ts';
 import { Flaw, type Line } from '../../session/record/line.ts';
-import { contentOf, ORIGIN_KEY, setContent } from '../../session/record/record.ts';
+import { isBriefing, originOf } from '../../session/record/origin.ts';
+import { contentOf, textOf } from '../../session/record/record.ts';
 import { Refusal } from '../../session/refusal.ts';
 import type { Session } from '../../session/resume/session.ts';
 import type { Chat } from '../chat/schema.ts';
+import { type Briefing, keptSchema } from './briefings.ts';
 import type { Stamp } from './records.ts';
 
-const originOf = (line: Line) => asObject(line.peek()[ORIGIN_KEY]);
+/** The lines by the chat's message that they were made of. */
+export function byMessage(lines: readonly Line[]): Map<string, Line[]> {
+  const messages = new Map<string, Line[]>();
+  for (const line of lines) {
+    const uuid = line.isMessage && !line.isSummary ? asString(originOf(line)?.message) : undefined;
+    if (uuid && !messages.get(uuid)?.push(line)) messages.set(uuid, [line]);
+  }
+  return messages;
+}
 
 /** The session that an earlier import of a chat made, as it is now. */
 export class EarlierImport {
   readonly session: Session;
   /** The chat's messages that it holds. */
-  readonly messages: ReadonlySet<string>;
+  readonly messages: ReadonlyMap<string, Line[]>;
   /** It holds words that the chat does not: said in the terminal, or in a line too broken to tell. */
   readonly wentOn: boolean;
   readonly stamp: Partial<Stamp>;
@@ -32,12 +42,17 @@ export class EarlierImport {
   }
 
   private constructor(session: Session) {
-    const imported = session.lines.filter((line) => line.isMarked && line.isMessage);
-    const first = imported[0]?.peek() ?? {};
+    const { slug, gitBranch, version, cwd } =
+      session.lines.find((line) => line.isMarked && line.isMessage)?.peek() ?? {};
     this.session = session;
-    this.messages = new Set(imported.flatMap((line) => asString(originOf(line)?.message) ?? []));
+    this.messages = byMessage(session.lines);
     this.wentOn = session.lines.some((line) => (line.isMessage && !line.isMarked) || line.flaws & Flaw.broken);
-    this.stamp = { slug: asString(first.slug), gitBranch: asString(first.gitBranch), version: asString(first.version) };
+    this.stamp = {
+      slug: asString(slug),
+      gitBranch: asString(gitBranch),
+      version: asString(version),
+      cwd: asString(cwd),
+    };
   }
 
   /** What the client noted on opening it, such as a new title. A leaf pointer would be stale. */
@@ -47,18 +62,19 @@ export class EarlierImport {
     );
   }
 
-  /** An account export has no files, and must not take away those that an earlier import had. */
-  keepMediaIn(records: readonly JsonObject[]): number {
-    let kept = 0;
-    for (const record of records) {
-      const line = this.session.byUuid.get(String(record.uuid))?.line;
-      const had = line?.blocks.filter((block) => block.media).length;
-      if (!line || !had || line.type !== record.type) continue;
-      const has = contentOf(record).filter((block) => asObject(block)?.source).length;
-      if (has >= had) continue;
-      setContent(record, contentOf(line.peek()));
-      kept += had - has;
-    }
-    return kept;
+  briefing(kind: Briefing['briefing']): Briefing | undefined {
+    const line = this.session.lines.find((each) => isBriefing(each) && originOf(each)?.briefing === kind);
+    if (!line) return undefined;
+    const { files, project } = originOf(line) ?? {};
+    const kept = asArray(files).flatMap((file) => keptSchema.safeParse(file).data ?? []);
+    return { briefing: kind, text: textOf(line.peek()), files: kept, project: asString(project) };
+  }
+
+  /** The blocks among which a message's files are. They are found by the message, since line ids have changed form. */
+  fileBlocksOf(message: string): JsonObject[] {
+    const lines = (this.messages.get(message) ?? []).filter(
+      (line) => line.type === 'user' && !line.hasResult && !line.copyOf,
+    );
+    return lines.flatMap((line) => contentOf(line.peek()).filter(isObject));
   }
 }

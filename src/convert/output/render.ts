@@ -1,11 +1,14 @@
-import { asArray, asObject, asString, type JsonObject } from '../../session/json.ts';
-import { isCall, TOOL_ID, textBlock } from '../../session/record/api-blocks.ts';
+import { asArray, asObject, asString, isObject, type JsonObject } from '../../session/json.ts';
+import { TOOL_ID, textBlock } from '../../session/record/api-blocks.ts';
 import { apiId, deriveUuid } from '../../session/record/ids.ts';
-import { callText, citationsAsLinks, plainText, resultText } from '../../session/text/readable.ts';
-import { blocksOf, isPrivate, pairTools } from '../chat/content.ts';
-import { type Message, present } from '../chat/schema.ts';
-import { attachmentBlock, type Upload, uploadBlock } from './files.ts';
+import { callText, plainText, resultText } from '../../session/text/readable.ts';
+import { holdsProse } from '../chat/artifacts.ts';
+import { type Citation, citationsIn, sourceList, withNumberedSources, withSourceLine } from '../chat/citations.ts';
+import { blocksOf, isPrivate, resultsOf } from '../chat/content.ts';
+import type { Message } from '../chat/schema.ts';
 import type { Tally } from './tally.ts';
+import { countUnread, KNOWN } from './unread.ts';
+import { isPicture } from './uploads.ts';
 
 export interface RenderOptions {
   /** Keep tool calls and results as blocks, and not as text. */
@@ -14,16 +17,36 @@ export interface RenderOptions {
   flattenThinking?: boolean | undefined;
 }
 
+/** A block of the session to be, and what of the chat it holds. */
+export interface Piece {
+  block: JsonObject;
+  /** Undefined for cdce's own words. */
+  what?: 'text' | 'tool call' | 'tool result' | 'thinking block' | 'attachment' | 'image' | 'PDF';
+  name?: string;
+  citations?: number;
+  /** For a call, the chat's own block. */
+  call?: JsonObject;
+}
+
 /** One line of the session to be. */
 export interface Part {
+  /** Tells the line from its message's others by what it holds, so that no option and no missing file changes its id. */
+  key: string;
   role: 'user' | 'assistant';
-  content: JsonObject[];
+  pieces: Piece[];
   isMeta?: true;
 }
 
-const said = (text: string) => (text.trim() ? [textBlock(text.toWellFormed())] : []);
+/** The key of a message's first line. */
+export const FIRST = '0';
 
-/** Turns the messages of one chat into what the API takes. Blocks are built anew, so no foreign key gets through. */
+export const remark = (text: string): Piece => ({ block: textBlock(text.toWellFormed()) });
+
+function said(text: string, what: NonNullable<Piece['what']>, citations = 0): Piece | undefined {
+  return /\S/.test(text) ? { block: textBlock(text.toWellFormed()), what, citations } : undefined;
+}
+
+/** Turns the blocks of one chat into what the API takes. They are built anew, so no foreign key gets through. */
 export class Renderer {
   readonly #toolIds = new Set<string>();
 
@@ -32,112 +55,134 @@ export class Renderer {
     readonly tally: Tally,
   ) {}
 
-  render(message: Message, uploads: readonly Upload[]): Part[] {
-    const blocks = blocksOf(message);
-    const files = this.#files(message, uploads);
-    if (message.isHuman) {
-      const content = [...files, ...blocks.flatMap((block) => this.#asText(block))];
-      return [{ role: 'user', content: content.length ? content : [textBlock('(empty message)')] }];
-    }
-    const parts: Part[] = this.options.keepTools
-      ? this.#withTools(message, blocks)
-      : [{ role: 'assistant', content: blocks.flatMap((block) => this.#asText(block)) }];
-    // The API takes images only from the user's side.
-    if (files.length)
-      parts.push({
-        role: 'user',
-        isMeta: true,
-        content: [textBlock('[Files that came with the reply above]'), ...files],
-      });
-    return parts.filter((part) => part.content.length);
+  /** The message's lines, without its files. Some may be empty. */
+  render(message: Message): Part[] {
+    countUnread(message.fields, KNOWN.message, this.tally);
+    if (this.options.keepTools && !message.isHuman) return this.#withTools(message);
+    const pieces = blocksOf(message).flatMap((block) => this.#asText(block) ?? []);
+    return [{ key: FIRST, role: message.isHuman ? 'user' : 'assistant', pieces }];
   }
 
-  #files(message: Message, uploads: readonly Upload[]): JsonObject[] {
-    const inlined = new Set<string>();
-    const attachments = present(message.attachments).map(({ file_name, extracted_content }) => {
-      const name = file_name || 'pasted text';
-      if (!extracted_content) {
-        this.tally.leave('attachment', 'its text is not in the input', name);
-        return textBlock(`[Attachment not carried over: ${name}]`);
-      }
-      this.tally.carried.attachments++;
-      inlined.add(name);
-      return attachmentBlock(name, extracted_content.toWellFormed());
-    });
-    return [
-      ...attachments,
-      ...uploads
-        .filter(({ name, bytes }) => bytes || !inlined.has(name))
-        .map((upload) => uploadBlock(upload, this.tally)),
-    ];
-  }
-
-  #asText(block: JsonObject): JsonObject[] {
-    const { carried } = this.tally;
-    if (isPrivate(block)) {
-      this.tally.leave('private block', "platform context, and not the conversation's words");
-      return [];
-    }
+  #asText(block: JsonObject): Piece | undefined {
+    if (isPrivate(block)) return void this.#leavePrivate();
     switch (block.type) {
       case 'text': {
-        const cited = { text: plainText(block.text), citations: block.citations };
-        carried.citations += asArray(block.citations).length;
-        citationsAsLinks(cited);
-        return said(cited.text);
+        countUnread(block, KNOWN.text, this.tally);
+        const [text, citations] = [plainText(block.text), this.#citations(block.citations)];
+        return said(citations.length ? withSourceLine(text, citations) : text, 'text', citations.length);
       }
       case 'thinking':
       case 'redacted_thinking':
         return this.#thinking(block);
       case 'tool_use':
-      case 'inline_artifact':
-        if (block.type === 'tool_use') carried.toolCalls++;
-        return said(callText(block.name, block.input));
+      case 'inline_artifact': {
+        const { input, citations } = this.#input(block);
+        const piece = said(callText(block.name, input), block.type === 'tool_use' ? 'tool call' : 'text', citations);
+        return piece && Object.assign(piece, { call: block });
+      }
       case 'tool_result':
-        return said(resultText(block.content, block.is_error === true, asString(block.name)));
-      default:
-        return said(plainText(block));
+        return said(resultText(this.#output(block), block.is_error === true, asString(block.name)), 'tool result');
+      default: {
+        if (isPicture(block)) return undefined;
+        const text = plainText(block);
+        countUnread(block, KNOWN.other, this.tally, text);
+        return said(text, 'text');
+      }
     }
   }
 
-  #thinking(block: JsonObject): JsonObject[] {
-    if (!this.options.flattenThinking) {
-      this.tally.leave('thinking block', '--flatten-thinking keeps thinking as text');
-      return [];
+  #leavePrivate() {
+    this.tally.leave('private block', "platform context, and not the conversation's words");
+  }
+
+  /** Those that can become links. */
+  #citations(list: unknown, text?: string): Citation[] {
+    if (!list || (Array.isArray(list) && !list.length)) return [];
+    if (!Array.isArray(list)) countUnread({ citations: list }, KNOWN.other, this.tally);
+    for (const citation of asArray(list).filter(isObject)) {
+      countUnread(citation, KNOWN.citation, this.tally);
+      for (const source of asArray(citation.sources).filter(isObject)) countUnread(source, KNOWN.source, this.tally);
     }
-    const summaries = asArray(block.summaries).map((entry) => plainText(asObject(entry)?.summary));
-    const thought = (asString(block.thinking)?.trim() || summaries.join('\n')).replace(/<(\/?thinking>)/g, '&lt;$1');
-    if (thought) this.tally.carried.thinking++;
-    return thought ? said(`<thinking>\n${thought}\n</thinking>`) : [];
+    const linked = citationsIn(list, text).filter(({ sources }) => sources.size);
+    this.tally.leave('citation', 'it has no http or https address', undefined, asArray(list).length - linked.length);
+    return linked;
+  }
+
+  /** A call's input, with an artifact's citations as numbered links. */
+  #input(call: JsonObject): { input: unknown; citations: number } {
+    countUnread(call, KNOWN.call, this.tally);
+    if (!isObject(call.input) || !Array.isArray(call.input.md_citations)) return { input: call.input, citations: 0 };
+    const { md_citations, ...input }: JsonObject = call.input;
+    const content = holdsProse(input) ? asString(input.content) : undefined;
+    const citations = this.#citations(md_citations, content);
+    if (content) input.content = withNumberedSources(content, citations);
+    else if (citations.length) input.md_citations = sourceList(citations);
+    return { input, citations: citations.length };
+  }
+
+  #output(result: JsonObject): string {
+    const { tally } = this;
+    const text = plainText(result.content) || plainText(result.structured_content);
+    countUnread(result, KNOWN.result, tally, text);
+    for (const item of Array.isArray(result.content) ? result.content : [result.content]) {
+      if (!isObject(item) || isPicture(item)) continue;
+      if (isPrivate(item)) this.#leavePrivate();
+      else countUnread(item, KNOWN.item, tally, text);
+    }
+    for (const file of asArray(result.file_deliveries))
+      if (isObject(file)) countUnread(file, KNOWN.delivery, tally, text);
+    return text;
+  }
+
+  #thinking(block: JsonObject): Piece | undefined {
+    if (!this.options.flattenThinking)
+      return void this.tally.leave('thinking block', '--flatten-thinking keeps thinking as text');
+    countUnread(block, KNOWN.thinking, this.tally);
+    const summaries = asArray(block.summaries).map((entry) => plainText(asObject(entry)?.summary ?? entry));
+    const whole = asString(block.thinking)?.trim();
+    if (whole) this.tally.leave('thinking summary', 'the thinking is imported instead', undefined, summaries.length);
+    const thought = (whole || summaries.join('\n')).replace(/<(\/?thinking>)/g, '&lt;$1');
+    if (thought) return said(`<thinking>\n${thought}\n</thinking>`, 'thinking block');
+    return void this.tally.leave('thinking block', 'its text is not in the input');
   }
 
   /** claude.ai keeps calls and results in one message; the API wants each result in a user message after its call. */
-  #withTools(message: Message, blocks: readonly JsonObject[]): Part[] {
-    const results = pairTools(blocks);
+  #withTools(message: Message): Part[] {
+    const results = resultsOf(message);
     const paired = new Set(results.values());
     const parts: Part[] = [];
-    let reply: Part = { role: 'assistant', content: [] };
-    let answers: Part = { role: 'user', content: [] };
-    for (const [at, block] of blocks.entries()) {
+    const open = (from: string) => {
+      const reply: Part = { key: from === FIRST ? FIRST : `reply ${from}`, role: 'assistant', pieces: [] };
+      const answers: Part = { key: `results ${from}`, role: 'user', pieces: [] };
+      parts.push(reply, answers);
+      return { reply, answers };
+    };
+    let { reply, answers } = open(FIRST);
+    for (const [at, block] of blocksOf(message).entries()) {
       if (block.type === 'tool_use') {
         const id = this.#toolId(block.id, `${message.uuid}/${at}`);
-        this.tally.carried.toolCalls++;
-        reply.content.push({
-          type: 'tool_use',
-          id,
-          name: asString(block.name) || 'unknown_tool',
-          input: asObject(block.input) ?? (block.input ? { input: block.input } : {}),
-        });
-        answers.content.push(resultBlock(id, results.get(block)));
-      } else if (!paired.has(block)) reply.content.push(...this.#asText(block));
-      else if (answers.content.length) {
-        parts.push(reply, answers);
-        [reply, answers] = [
-          { role: 'assistant', content: [] },
-          { role: 'user', content: [] },
-        ];
-      }
+        const { input, citations } = this.#input(block);
+        const name = asString(block.name) || 'unknown_tool';
+        const call = { type: 'tool_use', id, name, input: asObject(input) ?? (input ? { input } : {}) };
+        reply.pieces.push({ block: call, what: 'tool call', citations, call: block });
+        answers.pieces.push(this.#answer(id, results.get(block)));
+      } else if (!paired.has(block)) {
+        const piece = this.#asText(block);
+        if (piece) reply.pieces.push(piece);
+      } else if (answers.pieces.length) ({ reply, answers } = open(`after block ${at}`));
     }
-    return [...parts, reply, answers];
+    return parts;
+  }
+
+  #answer(id: string, result: JsonObject | undefined): Piece {
+    const text = result ? this.#output(result) : '(no result was recorded)';
+    const block = {
+      type: 'tool_result',
+      tool_use_id: id,
+      content: [textBlock(text.trim() ? text.toWellFormed() : '(no output)')],
+      ...(result?.is_error === true && { is_error: true }),
+    };
+    return result ? { block, what: 'tool result' } : { block };
   }
 
   #toolId(given: unknown, place: string): string {
@@ -149,16 +194,3 @@ export class Renderer {
     return id;
   }
 }
-
-function resultBlock(id: string, result: JsonObject | undefined): JsonObject {
-  const content = said(plainText(result?.content));
-  const fallback = textBlock(result ? '(no output)' : '(no result was recorded)');
-  return {
-    type: 'tool_result',
-    tool_use_id: id,
-    content: content.length ? content : [fallback],
-    ...(result?.is_error === true && { is_error: true }),
-  };
-}
-
-export const makesCalls = (part: Part) => part.content.some(isCall);

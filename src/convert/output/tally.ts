@@ -1,26 +1,25 @@
-import type { Carried, LeftOut } from '../../api.ts';
+import type { LeftOut } from '../../api.ts';
 
-/** Counts what a conversion carries over, and what it leaves out and why. */
+/** Counts what a conversion leaves out, by kind and reason. */
 export class Tally {
-  readonly carried: Carried = {
-    messages: 0,
-    toolCalls: 0,
-    artifacts: 0,
-    attachments: 0,
-    images: 0,
-    documents: 0,
-    citations: 0,
-    thinking: 0,
-  };
-  readonly leftOut: LeftOut[] = [];
+  readonly #entries = new Map<string, LeftOut>();
 
-  leave(what: string, reason: string, name?: string): void {
-    let entry = this.leftOut.find((other) => other.what === what && other.reason === reason);
-    if (!entry) {
-      entry = { what, reason, count: 0, names: [] };
-      this.leftOut.push(entry);
-    }
-    entry.count++;
+  /** A new tally goes on from `start`, and leaves that as it is. */
+  constructor(start?: Tally) {
+    for (const [key, entry] of start ? start.#entries : [])
+      this.#entries.set(key, { ...entry, names: [...entry.names] });
+  }
+
+  get leftOut(): LeftOut[] {
+    return [...this.#entries.values()];
+  }
+
+  leave(what: string, reason: string, name?: string, count = 1): void {
+    if (!count) return;
+    const key = `${what}\n${reason}`;
+    const entry = this.#entries.get(key) ?? { what, reason, count: 0, names: [] };
+    this.#entries.set(key, entry);
+    entry.count += count;
     if (name) entry.names.push(name);
   }
 }

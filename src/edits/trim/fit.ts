@@ -1,8 +1,10 @@
 import type { Line } from '../../session/record/line.ts';
+import { isBriefing } from '../../session/record/origin.ts';
 import { BLOCK_TOKENS, textTokens } from '../../session/record/tokens.ts';
+import { sumTokens } from '../../session/resume/sent.ts';
 import { FILLED_SHARE } from './budget.ts';
 import { digestOf, forewordOf } from './digest.ts';
-import { keptTail } from './kept-tail.ts';
+import { clip, keptTail } from './kept-tail.ts';
 import { Ladder } from './ladder.ts';
 import { saidTokens } from './pieces.ts';
 import type { Shelf } from './shelf.ts';
@@ -12,6 +14,8 @@ const DIGEST_SHARE = 0.15;
 const MOST_DIGEST_TOKENS = 12_000;
 /** Of the room after a digest, for the tool traffic of the latest turns. */
 const LATEST_TRAFFIC_SHARE = 0.25;
+/** The most that one of an import's briefings may take of the budget. */
+const BRIEFING_SHARE = 0.3;
 
 export interface FitOptions {
   /** In the unit of a line's own estimate. */
@@ -59,5 +63,12 @@ function withDigest(history: readonly Line[], { budget, shelf, keepsThinking, ma
 }
 
 /** Brings a conversation within a budget, at the least cost to what was said. */
-export const fitToBudget = (lines: readonly Line[], options: FitOptions): Fitted =>
-  withAllDialogue(lines, options) ?? withDigest(lines, options);
+export function fitToBudget(lines: readonly Line[], options: FitOptions): Fitted {
+  // An import's project and its list of files hold for the whole conversation, however much of that gives way.
+  const briefings = lines.filter(isBriefing);
+  const kept = briefings.flatMap((line) => clip([line], Math.floor(options.budget * BRIEFING_SHARE)));
+  const rest = lines.filter((line) => !briefings.includes(line));
+  const within = { ...options, budget: options.budget - sumTokens(kept) };
+  const fitted = withAllDialogue(rest, within) ?? withDigest(rest, within);
+  return { ...fitted, lines: [...kept, ...fitted.lines] };
+}

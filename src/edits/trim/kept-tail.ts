@@ -47,7 +47,7 @@ const withContent = (line: Line, change: (content: unknown[]) => unknown[]) =>
   rewritten(line, (record) => setContent(record, change(contentOf(record))));
 
 /** The group with its long texts cut in the middle until it fits; empty where it cannot. */
-function clip(group: Group, room: number): Group {
+export function clip(group: Group, room: number): Group {
   if (sumTokens(group) <= room) return group;
   const mediaTokens = group
     .flatMap((line) => line.blocks.flatMap((block) => [block, ...block.items]))

@@ -12,7 +12,10 @@ export async function convertOne(input: ChatInput, options: ConvertOptions & { c
     const surveyed = await survey(reader.read([input]), options.chat ? [options.chat] : []);
     const [entry] = picked(surveyed);
     if (!entry) throw noChats(surveyed);
-    return await importChat(entry.raw, to, typeof input !== 'string' && !options.out);
+    const project = options.project ? reader.projects.named(options.project) : reader.projects.of(entry.raw.chat);
+    const result = await importChat(entry.raw, to, { project, inMemory: typeof input !== 'string' && !options.out });
+    const unread = surveyed.failures.map(({ origin, message }) => `Not read: ${origin}: ${message}`);
+    return { ...result, remarks: [...result.remarks, ...unread] };
   } finally {
     reader.close();
   }

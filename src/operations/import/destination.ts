@@ -5,7 +5,9 @@ import { type Budget, parseBudget } from '../../edits/trim/budget.ts';
 import { DEFAULT_MAX_TOKENS } from '../../session/limits.ts';
 import { deriveUuid, isUuid } from '../../session/record/ids.ts';
 import { Refusal } from '../../session/refusal.ts';
+import { ifExists } from '../../store/failure.ts';
 import { companionDir, defaultConfigDir, projectDir, realPath } from '../../store/layout.ts';
+import { FiledSessions } from './filed-sessions.ts';
 import { currentGitBranch } from './git-branch.ts';
 
 /** One place that a chat may be imported to. */
@@ -15,7 +17,13 @@ export interface Slot {
   path: string;
   /** Where the transcript goes, if the chat has to be shortened. */
   transcript: string;
+  /** An earlier import has this id in another project. */
+  isElsewhere: boolean;
+  /** Other files with the same id. */
+  twins: string[];
 }
+
+const statsOf = (file: string) => ifExists(() => fs.statSync(file));
 
 /** Where a run's chats go. It checks the options, and looks at the project once for all of them. */
 export class Destination {
@@ -25,28 +33,43 @@ export class Destination {
   readonly gitBranch: string;
   readonly cwdExists: boolean;
   readonly #folder: string;
+  readonly #filed: FiledSessions | undefined;
 
   constructor(readonly options: ConvertOptions) {
     if (options.sessionId !== undefined && !isUuid(options.sessionId))
       throw new Refusal('--session-id must be a uuid, or the client will not list the session');
+    const { out, archive } = options;
+    if (out && out !== '-' && (/[\\/]$/.test(out) || statsOf(out)?.isDirectory()))
+      throw new Refusal(`--out ${out} is a folder; name the file to write, such as ${path.join(out, 'chat.jsonl')}`);
+    if (archive && statsOf(archive)?.isDirectory() === false)
+      throw new Refusal(`--archive ${archive} is a file; name a folder`);
     this.budget = parseBudget(options.maxTokens ?? DEFAULT_MAX_TOKENS);
     this.cwd = realPath(options.cwd ?? '.');
     this.cwdExists = fs.existsSync(this.cwd);
     this.configDir = options.configDir ?? defaultConfigDir();
     this.gitBranch = currentGitBranch(this.cwd) ?? 'master';
     this.#folder = projectDir(this.configDir, this.cwd);
+    this.#filed = out ? undefined : new FiledSessions(this.configDir);
   }
 
-  /** The chat's own id first; the later slots take it when the session there has gone its own way. */
-  slot(chatId: string, title: string, nth: number): Slot {
-    const first = this.options.sessionId?.toLowerCase() ?? chatId;
+  /**
+   * The chat's session first, in whichever project it is; the later slots take the chat when that session has gone its
+   * own way. With `isAlone`, no other session is looked at.
+   */
+  slot(chatId: string, title: string, nth: number, isAlone = false): Slot {
+    const filed = isAlone ? undefined : this.#filed;
+    const first = this.options.sessionId?.toLowerCase() ?? filed?.idOf(chatId) ?? chatId;
     const sessionId = nth > 1 ? deriveUuid(first, 'fork', nth) : first;
-    const file = path.resolve(this.options.out ?? path.join(this.#folder, `${sessionId}.jsonl`));
+    const here = path.resolve(this.options.out ?? path.join(this.#folder, `${sessionId}.jsonl`));
+    const found = (filed?.withId(sessionId) ?? []).map((file) => path.resolve(file));
+    const file = found.includes(here) ? here : (found[0] ?? here);
     return {
       sessionId,
       title: nth > 1 ? `${title} (claude.ai, ${nth})` : title,
       path: file,
       transcript: path.join(companionDir(file), 'transcript.md'),
+      isElsewhere: file !== here,
+      twins: found.filter((other) => realPath(other) !== realPath(file)),
     };
   }
 }

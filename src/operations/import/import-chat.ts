@@ -2,54 +2,74 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Conversion } from '../../api.ts';
 import { wordsOf } from '../../convert/chat/content.ts';
+import type { Project } from '../../convert/chat/project.ts';
 import type { RawChat } from '../../convert/input/raw-chat.ts';
-import { type Archived, archiveFiles } from '../../convert/output/archive.ts';
-import { prepare } from '../../convert/output/build.ts';
+import { archivedWorks, archiveFiles, STALE_LIST } from '../../convert/output/archive.ts';
+import { type Prepared, prepare } from '../../convert/output/prepare.ts';
 import { tokensOf } from '../../session/context/size.ts';
 import { toBuffer } from '../../session/file/serialize.ts';
 import { preview } from '../../session/text/words.ts';
 import { markdownOf } from '../../session/transcript/markdown.ts';
 import { transcriptOf } from '../../session/transcript/transcript.ts';
 import { ifExists } from '../../store/failure.ts';
-import { writeInside } from '../../store/inside.ts';
+import { pathInside, writeInside } from '../../store/inside.ts';
+import { compose } from './compose.ts';
 import type { Destination } from './destination.ts';
-import { buildFor, place } from './place.ts';
+import { type Placed, place } from './place.ts';
 
 /** An export, and no change to a session. Returns its folder. */
-async function writeArchive(root: string, id: string, archived: Archived): Promise<string> {
+async function writeArchive(root: string, prepared: Prepared, original: Buffer, { history }: Placed): Promise<string> {
+  const { id } = prepared.chat;
   const earlier = ifExists(() => fs.readFileSync(path.join(root, id, 'conversation.json')));
-  for (const { name, chunks, isDerived } of archiveFiles(archived, earlier))
+  fs.rmSync(pathInside(root, `${id}/${STALE_LIST}`), { force: true });
+  for (const { name, chunks, isDerived } of archiveFiles(prepared, { original, history: history.lines, earlier }))
     await writeInside(root, `${id}/${name}`, chunks, isDerived);
   return path.join(root, id);
 }
 
-/** Makes a session of one chat. With `inMemory` it returns the bytes, and writes no session. */
-export async function importChat(raw: RawChat, to: Destination, inMemory = false): Promise<Conversion> {
+function* remarksOn({ slot, cwd, stored, remarks, adjustments }: Placed, prepared: Prepared, to: Destination) {
+  if (slot.isElsewhere)
+    yield `The chat was imported before, in ${cwd}, and has one session. \`cdce move ${slot.sessionId} --cwd FOLDER\` gives it to another folder.`;
+  for (const twin of slot.twins) yield `${twin} has the same id, and was left as it is; the client may resume either.`;
+  yield* remarks;
+  yield* adjustments;
+  const files = to.options.archive ? archivedWorks(prepared) : stored;
+  const stale = files.filter(({ state }) => state === 'stale').map(({ name }) => name);
+  if (stale.length)
+    yield `Possibly stale, as a shell command or an edit could not be replayed: ${preview(stale.join(', '), 400)}`;
+  if (!slot.isElsewhere && !to.cwdExists) yield `The project folder ${to.cwd} does not exist yet.`;
+}
+
+export interface ImportOptions {
+  project: Project | undefined;
+  /** Return the session's bytes, and write no session. */
+  inMemory: boolean;
+}
+
+/** Makes a session of one chat. */
+export async function importChat(
+  raw: RawChat,
+  to: Destination,
+  { project, inMemory }: ImportOptions,
+): Promise<Conversion> {
   const { options } = to;
-  const prepared = await prepare(raw.chat, raw.findFile, options);
-  const { chat, branch, tally, artifacts, uploads } = prepared;
-  const placed = await (inMemory
-    ? buildFor(to.slot(chat.id, prepared.title, 1), prepared, to, { isInMemory: true })
-    : place(prepared, to));
-  const { slot, history, session, outcome } = placed;
-  const archived = {
-    title: prepared.title,
-    original: raw.bytes,
-    messages: branch.messages,
-    history: history.lines,
-    uploads,
-    artifacts,
-  };
-  const unreplayed = options.archive ? artifacts.filter(({ missedEdits }) => missedEdits).map(({ name }) => name) : [];
+  const prepared = await prepare(raw.chat, raw.findFile, { ...options, project });
+  const { chat, title, branch } = prepared;
+  const placed: Placed = inMemory
+    ? { ...(await compose(to.slot(chat.id, title, 1, true), prepared, to, { writes: 'bytes' })), outcome: 'created' }
+    : await place(prepared, to);
+  const { slot, history, session } = placed;
   return {
     chat: chat.id,
     title: slot.title,
     sessionId: slot.sessionId,
-    cwd: to.cwd,
+    cwd: placed.cwd,
     path: slot.path,
-    outcome,
-    carried: tally.carried,
-    leftOut: tally.leftOut,
+    outcome: placed.outcome,
+    carried: placed.carried,
+    stored: placed.stored,
+    leftOut: placed.leftOut,
+    project: placed.project,
     branches: branch.others.map(({ id, messages, lastPrompt }) => ({
       id,
       messages,
@@ -57,13 +77,9 @@ export async function importChat(raw: RawChat, to: Destination, inMemory = false
     })),
     tokens: { chat: tokensOf(history), sent: tokensOf(session) },
     transcript: placed.isTrimmed ? slot.transcript : undefined,
-    archive: options.archive && !options.dryRun ? await writeArchive(options.archive, chat.id, archived) : undefined,
-    remarks: [
-      ...placed.remarks,
-      ...placed.adjustments,
-      ...(unreplayed.length ? [`Some edits could not be replayed in the archive's ${unreplayed.join(', ')}.`] : []),
-      ...(to.cwdExists ? [] : [`The project folder ${to.cwd} does not exist yet.`]),
-    ],
+    archive:
+      options.archive && !options.dryRun ? await writeArchive(options.archive, prepared, raw.bytes, placed) : undefined,
+    remarks: [...remarksOn(placed, prepared, to)],
     ...(inMemory && {
       output: toBuffer(session),
       ...(placed.isTrimmed && {

@@ -1,13 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Outcome } from '../../api.ts';
-import { type Built, fitToLimits, type Prepared } from '../../convert/output/build.ts';
 import { EarlierImport } from '../../convert/output/earlier-import.ts';
-import { recordsOf } from '../../convert/output/records.ts';
-import { Shelf } from '../../edits/trim/shelf.ts';
+import type { Prepared } from '../../convert/output/prepare.ts';
 import { serialize } from '../../session/file/serialize.ts';
 import { readRange } from '../../session/file/source.ts';
-import { deriveSlug } from '../../session/record/ids.ts';
 import { textOf } from '../../session/record/record.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { Session } from '../../session/resume/session.ts';
@@ -18,51 +15,25 @@ import { companionDir } from '../../store/layout.ts';
 import { type OpenFile, withFile } from '../../store/open-file.ts';
 import { transcriptFiles } from '../../store/transcript.ts';
 import { deliver } from '../deliver.ts';
+import { type Composed, compose } from './compose.ts';
 import type { Destination, Slot } from './destination.ts';
 
-const DEFAULT_VERSION = '2.1.114';
-
-export interface Placed extends Built {
-  slot: Slot;
-  shelf: Shelf;
+export interface Placed extends Composed {
   outcome: Outcome;
-  remarks: string[];
 }
 
-/** The session for a slot. An earlier import lends its stamp, so that unchanged messages give unchanged lines. */
-export async function buildFor(
-  slot: Slot,
-  prepared: Prepared,
-  to: Destination,
-  { earlier, isInMemory }: { earlier?: EarlierImport; isInMemory?: boolean } = {},
-): Promise<Placed> {
-  const { sessionId, title } = slot;
-  const records = recordsOf(prepared.chat, title, prepared.rendered, {
-    cwd: to.cwd,
-    sessionId,
-    version: to.options.version ?? earlier?.stamp.version ?? DEFAULT_VERSION,
-    gitBranch: to.options.gitBranch ?? earlier?.stamp.gitBranch ?? to.gitBranch,
-    slug: to.options.slug || earlier?.stamp.slug || deriveSlug(title, sessionId),
-  });
-  const kept = earlier?.keepMediaIn(records);
-  const shelf = new Shelf(slot.transcript, { isTranscriptOnly: isInMemory });
-  const built = await fitToLimits(records, prepared, { budget: to.budget, shelf });
-  return {
-    ...built,
-    slot,
-    shelf,
-    outcome: 'created',
-    remarks: kept ? [`Kept ${count(kept, 'file')} from the earlier import that this input lacks.`] : [],
-  };
-}
-
-function* sideFilesOf({ slot, shelf, history, session, isTrimmed }: Placed) {
+function* trimFilesOf({ slot, shelf, history, session, isTrimmed }: Composed) {
   if (!isTrimmed) return;
   yield* shelf.filesFor(session.sent);
   yield* transcriptFiles(path.basename(slot.transcript), slot.title, history.lines);
 }
 
-function write(placed: Placed, to: Destination, replaces?: OpenFile) {
+function* sideFilesOf(composed: Composed) {
+  yield* composed.side?.files() ?? [];
+  yield* trimFilesOf(composed);
+}
+
+function write(placed: Composed, to: Destination, replaces?: OpenFile) {
   const [{ slot, session }, sideFiles] = [placed, sideFilesOf(placed)];
   return deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, (delivery) =>
     delivery.session(slot.path, session, { replaces, sideFiles, isDerived: !replaces }),
@@ -79,10 +50,10 @@ function startsWith(file: OpenFile, chunks: Iterable<Buffer>): boolean {
   return true;
 }
 
-/** Brings the transcript and its media in line with a session that needs no change. Says whether any did. */
-async function renewSideFiles(placed: Placed, to: Destination): Promise<boolean> {
+/** Brings the files of a session that needs no change in line with it. Returns what there is to say of that. */
+async function renewSideFiles(placed: Composed, to: Destination): Promise<string[]> {
   const stale: NamedFile[] = [];
-  for (const { name, chunks } of sideFilesOf(placed)) {
+  for (const { name, chunks } of trimFilesOf(placed)) {
     // The chunks share one buffer, so each is copied as it comes.
     const copies: Buffer[] = [];
     for await (const chunk of chunks) copies.push(Buffer.from(chunk));
@@ -90,45 +61,45 @@ async function renewSideFiles(placed: Placed, to: Destination): Promise<boolean>
     if (!ifExists(() => fs.readFileSync(place))?.equals(bytes)) stale.push({ name, chunks: [bytes] });
   }
   await deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, (delivery) =>
-    delivery.sideFiles(placed.slot.path, stale),
+    delivery.sideFiles(placed.slot.path, [...(placed.side?.files() ?? []), ...stale]),
   );
-  return stale.length > 0;
+  return [
+    ...(stale.length ? ['The transcript did not match the session, and was renewed.'] : []),
+    ...(placed.side?.hasWrites ? ["Files that were gone from the session's folder were written again."] : []),
+  ];
 }
 
 /** The earlier import was shortened, and this one need not be. What `trim` did stands, unless a budget is given. */
-function hasMoreRoom({ isTrimmed, slot }: Placed, { session }: EarlierImport, to: Destination): boolean {
+function hasMoreRoom({ isTrimmed, slot }: Composed, { session }: EarlierImport, to: Destination): boolean {
   const digest = isTrimmed ? undefined : session.lines.find((line) => line.isSummary);
   return Boolean(digest && (to.options.maxTokens || textOf(digest.peek()).includes(slot.transcript)));
 }
 
 /** Undefined where the session in this slot has something that the chat lacks, and the chat something new. */
 async function update(slot: Slot, file: OpenFile, prepared: Prepared, to: Destination): Promise<Placed | undefined> {
-  const { chat, rendered } = prepared;
+  const { chat } = prepared;
   const earlier = EarlierImport.read(file, chat);
   if (!earlier)
     throw new Refusal(
       `${slot.path} exists and is not cdce's import of this chat, so it was left alone; choose another ${to.options.out ? '--out' : '--session-id'}`,
     );
-  const placed = await buildFor(slot, prepared, to, { earlier });
   const inChat = new Set(chat.messages.map(({ uuid }) => uuid));
-  const added = rendered.filter(({ message }) => !earlier.messages.has(message.uuid)).length;
-  const isAhead = [...earlier.messages].some((uuid) => !inChat.has(uuid));
-  if (earlier.wentOn || isAhead) {
+  const stands = earlier.wentOn || [...earlier.messages.keys()].some((uuid) => !inChat.has(uuid));
+  const placed = await compose(slot, prepared, to, { earlier, ...(stands && { writes: 'nothing' }) });
+  const { messages } = placed;
+  const added = messages.filter((uuid) => !earlier.messages.has(uuid)).length;
+  if (stands) {
     const reason = earlier.wentOn ? 'has gone on in the terminal' : 'has newer messages than this input';
     return added
       ? undefined
       : { ...placed, outcome: 'unchanged', remarks: [`The session ${reason}, and was left as it is.`] };
   }
-  const isSame = startsWith(file, serialize(placed.session)) && earlier.messages.size === rendered.length;
-  if (isSame && !hasMoreRoom(placed, earlier, to)) {
-    const renewed = (await renewSideFiles(placed, to))
-      ? ['The transcript did not match the session, and was renewed.']
-      : [];
-    return { ...placed, outcome: 'unchanged', remarks: [...renewed, ...placed.remarks] };
-  }
+  const isSame = startsWith(file, serialize(placed.session)) && earlier.messages.size === messages.length;
+  if (isSame && !hasMoreRoom(placed, earlier, to))
+    return { ...placed, outcome: 'unchanged', remarks: [...(await renewSideFiles(placed, to)), ...placed.remarks] };
 
   await write({ ...placed, session: new Session([...placed.session.lines, ...earlier.clientNotes]) }, to, file);
-  const isExtension = added > 0 && earlier.messages.size + added === rendered.length;
+  const isExtension = added > 0 && earlier.messages.size + added === messages.length;
   const remark = isExtension
     ? `Added ${count(added, 'new message')}.`
     : 'The earlier import, which had not gone on, was replaced; `cdce undo` brings it back.';
@@ -141,9 +112,9 @@ export async function place(prepared: Prepared, to: Destination): Promise<Placed
   for (let nth = 1; ; nth++) {
     const slot = to.slot(prepared.chat.id, prepared.title, nth);
     if (!fs.statSync(slot.path, { throwIfNoEntry: false })?.size) {
-      const placed = await buildFor(slot, prepared, to);
+      const placed = await compose(slot, prepared, to);
       await write(placed, to);
-      if (!passed) return placed;
+      if (!passed) return { ...placed, outcome: 'created' };
       const remark = `Session ${passed.sessionId} holds messages that this chat does not, so it was left as it is, and the chat became a second session.`;
       return { ...placed, outcome: 'forked', remarks: [remark] };
     }

@@ -10,7 +10,7 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language.replace(/[^\w+#.-]/g, '')}\n${text}${text.endsWith('\n') ? '' : '\n'}${fence}`;
 }
 
-const link = (title: string, url: string) =>
+export const link = (title: string, url: string) =>
   `[${title.replace(/[[\]\s]+/g, ' ').trim()}](${url.replace(/[()<>\s]/g, (mark) => `%${mark.charCodeAt(0).toString(16).padStart(2, '0')}`)})`;
 
 /** A tool's input in full: short values on a line each, long ones as code. */

@@ -1,0 +1,55 @@
+import type { ProjectSummary } from '../../api.ts';
+import { Refusal } from '../../session/refusal.ts';
+import { hasWords } from '../../session/text/words.ts';
+import { type Project, parseProject, summaryOf } from '../chat/project.ts';
+import type { Chat } from '../chat/schema.ts';
+
+/** The projects that an input has shown so far. */
+export class Projects {
+  /** As bytes, which weigh less than the parsed documents. */
+  readonly #all = new Map<string, { summary: ProjectSummary; bytes: Buffer }>();
+  /** By where they are, the projects that cannot be read. */
+  readonly failures = new Map<string, string>();
+  #last: { bytes: Buffer; project: Project } | undefined;
+
+  add(value: unknown, bytes: Buffer): void {
+    const summary = summaryOf(parseProject(value));
+    this.#all.set(summary.id || summary.name, { summary, bytes });
+  }
+
+  get summaries(): ProjectSummary[] {
+    return [...this.#all.values()].map(({ summary }) => summary).sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  /** The project that a chat says it is in. */
+  of(chat: Chat): Project | undefined {
+    return chat.cdce_project ? undefined : this.#read((chat.project_uuid || chat.project?.uuid || '').toLowerCase());
+  }
+
+  /** The one project with this id, this name, or failing those these words in its name. */
+  named(selector: string): Project | undefined {
+    const [wanted, all] = [selector.trim().toLowerCase(), this.summaries];
+    const tests = [
+      ({ id }: ProjectSummary) => id !== '' && wanted.includes(id),
+      ({ name }: ProjectSummary) => name.toLowerCase() === wanted,
+      ({ id, name }: ProjectSummary) => (wanted.length >= 4 && id.startsWith(wanted)) || hasWords(name, wanted),
+    ];
+    const matches = tests.map((test) => all.filter(test)).find(({ length }) => length) ?? [];
+    if (matches[0] && !matches[1]) return this.#read(matches[0].id || matches[0].name);
+    const rows = (matches.length ? matches : all).map(({ id, name }) => `${id}  ${name}`);
+    if (matches.length)
+      throw new Refusal(`"${selector}" matches ${matches.length} projects; choose one by its id:`, rows);
+    const unread = Array.from(this.failures, ([origin, message]) => `${origin}: ${message}`);
+    throw new Refusal(
+      `no project matches "${selector}"; ${all.length ? 'the input holds these:' : "the input holds none that can be read, so name the export's projects as an input too"}`,
+      [...rows, ...unread],
+    );
+  }
+
+  #read(key: string): Project | undefined {
+    const bytes = this.#all.get(key)?.bytes;
+    if (!bytes) return undefined;
+    if (this.#last?.bytes !== bytes) this.#last = { bytes, project: parseProject(JSON.parse(bytes.toString())) };
+    return this.#last.project;
+  }
+}

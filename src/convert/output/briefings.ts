@@ -1,0 +1,66 @@
+import * as z from 'zod/mini';
+import { count, preview, size } from '../../session/text/words.ts';
+import type { Project } from '../chat/project.ts';
+
+/** Stored in sessions, in the mark of a briefing. docs/importing.md has the format. */
+export const keptSchema = z.object({
+  id: z.string(),
+  what: z.enum(['file', 'artifact', 'upload', 'project document']),
+  name: z.string(),
+  /** Its path in the session's folder. */
+  file: z.string().check(z.regex(/^(outputs|project)(\/(?!\.\.?(\/|$))[^/\\]+)+$/)),
+  state: z.enum(['original', 'replayed', 'stale', 'earlier']),
+  size: z.number(),
+  crc32: z.number(),
+});
+
+export type Kept = z.infer<typeof keptSchema>;
+
+/** A line in which the import tells the model what the chat's messages do not. */
+export interface Briefing {
+  briefing: 'project' | 'files';
+  text: string;
+  files: Kept[];
+  /** The project's name. */
+  project?: string | undefined;
+}
+
+const MOST_LISTED = 200;
+
+const STATES: Record<Kept['state'], string> = {
+  original: '',
+  replayed: '',
+  stale: '; possibly stale: rebuilt from tool calls, and a shell command may have changed it since',
+  earlier: '; an earlier version',
+};
+
+function listOf(files: readonly Kept[], pathOf: (file: string) => string): string {
+  const rows = files
+    .slice(0, MOST_LISTED)
+    .map(
+      ({ name, file, state, size: bytes }) =>
+        `- ${JSON.stringify(preview(name, 200))} (${size(bytes)}${STATES[state]}): ${pathOf(file)}`,
+    );
+  const more = files[MOST_LISTED];
+  if (more)
+    rows.push(`- and ${count(files.length - MOST_LISTED, 'more file')} under ${pathOf(more.file.split('/')[0] ?? '')}`);
+  return rows.join('\n');
+}
+
+export function projectBriefing(project: Project, files: Kept[], pathOf: (file: string) => string): Briefing {
+  const { name, description, instructions } = project;
+  const paragraphs = [
+    `[This conversation was held on claude.ai, in the project ${JSON.stringify(name)}.]`,
+    description && `About the project: ${description}`,
+    instructions && `The user's instructions for the project, which still hold:\n\n${instructions}`,
+    files.length &&
+      `The project's documents are on this machine. Read one whenever it bears on the work:\n${listOf(files, pathOf)}`,
+  ];
+  return { briefing: 'project', text: paragraphs.filter(Boolean).join('\n\n'), files, project: name };
+}
+
+export const filesBriefing = (files: Kept[], pathOf: (file: string) => string): Briefing => ({
+  briefing: 'files',
+  text: `[This conversation was held on claude.ai, whose sandbox and artifacts cannot be reached from here. What it goes on to produce is on this machine, in its last state. Use these paths to go on with the work:]\n${listOf(files, pathOf)}`,
+  files,
+});
