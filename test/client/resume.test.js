@@ -17,6 +17,7 @@ import {
   write,
 } from '../support/harness.js';
 import { overlongSession, work } from '../support/long-session.js';
+import { grabbed, PROJECT, projectChat, sourceUrl } from '../support/project-chat.js';
 import { wordySession } from '../support/projects.js';
 import { tagsIn, uuid } from '../support/session-builder.js';
 import { VERSIONS } from './install-clients.js';
@@ -97,6 +98,24 @@ describe.each(VERSIONS)('client %s', (version) => {
       const sent = sentTags(read(path));
       expect(tagsIn(await request(sessionId))).toEqual(sent);
     }
+  });
+
+  test.each([{}, { keepTools: true }, { maxTokens: 8000 }])(
+    'sends the project and the files of a chat converted with %j',
+    async (options) => {
+      const chat = projectChat(Array.from({ length: 40 }, () => 'Dig the bed over. '.repeat(100)));
+      const { sessionId, stored } = await convert(grabbed(chat), { ...options, cwd: project() });
+      const sent = JSON.stringify(await request(sessionId));
+      expect(stored).toHaveLength(5);
+      for (const part of [PROJECT.prompt_template, ...stored.map(({ path }) => path)]) expect(sent).toContain(part);
+      expect(sent.split(sourceUrl(2))).toHaveLength(options.maxTokens ? 1 : 2);
+    },
+  );
+
+  test('resumes the one session of a chat that was imported from two folders', async () => {
+    await convert(grabbed(), { cwd: project() });
+    const { sessionId, cwd } = await convert(grabbed(projectChat(['say-005', 'say-006'])), { cwd: folder('other') });
+    expect(tagsIn(await request(sessionId, cwd)).at(-1)).toBe('say-006');
   });
 
   test('finds an import in a project with a very long path', async () => {

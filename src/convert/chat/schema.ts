@@ -58,6 +58,9 @@ export class NotAChat extends Refusal {}
 /** The id becomes a file name, so only a real uuid is taken as it is. */
 export const chatId = (uuid: string) => (isUuid(uuid.trim()) ? uuid.trim().toLowerCase() : deriveUuid('chat', uuid));
 
+/** Whether a text is this id, or an address on claude.ai that has it. */
+export const isNamedBy = (id: string, text: string) => text.split(/[/?#]/).includes(id) && id !== '';
+
 const unreadable = (place: string, fault = 'has an unexpected type') =>
   new Refusal(`the conversation cannot be read: ${place} ${fault}`);
 

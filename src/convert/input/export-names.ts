@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isUuid } from '../../session/record/ids.ts';
 
 /** A chat can be saved under any name, so names only say what is likely. Login data alone is never opened. */
 const LOGIN_DATA = /^(users|login_history)\.json$/;
@@ -20,6 +21,16 @@ export function isLoginData(name: string, siblings: Siblings): boolean {
 
 export const isManifest = (file: string) => /manifest.*\.json$/i.test(path.basename(file));
 export const isProjectPart = (file: string) => PROJECT_PART.test(file);
+/** Other programs use this name too. */
+export const isCommonName = (file: string) => path.basename(file) === 'project.json';
+
+/** Whether a file near `input` may be a project of the same export. Any folder could be called `projects`. */
+export function isProjectOf(input: string, relative: string): boolean {
+  const { dir, name, ext } = path.parse(relative);
+  const isExport = EXPORT_PART.test(path.basename(input)) || isManifest(input);
+  return /^\.(json|zip)$/.test(ext) && isProjectPart(relative) && (!dir || isExport || isUuid(name));
+}
+
 export const isOtherPart = (file: string) => OTHER_PART.test(file);
 
 /** The files of a chat are not searched for more chats. */

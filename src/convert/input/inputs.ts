@@ -12,9 +12,11 @@ import type { FileFinder } from '../chat/schema.ts';
 import { manifestSchema, NotAChat } from '../chat/schema.ts';
 import {
   isChatFolder,
+  isCommonName,
   isLoginData,
   isManifest,
   isOtherPart,
+  isProjectOf,
   isProjectPart,
   mayHoldChats,
   projectsFirst,
@@ -100,7 +102,7 @@ export class ChatReader {
     else if (fs.statSync(input).isDirectory()) yield* this.#folder(input);
     else if (fs.statSync(input).isFIFO()) yield* this.#stream(fs.createReadStream(input), origin);
     else if (!isLoginData(path.basename(input), siblingsIn(path.dirname(input)))) {
-      await this.#projectsIn(path.dirname(input));
+      await this.#projectsBeside(input);
       if (isManifest(input) && readJson(input, manifestSchema)) yield* this.#manifest(input);
       else yield* this.#file(input, isProjectPart(path.basename(input)) ? 'project' : 'chat');
     }
@@ -121,10 +123,11 @@ export class ChatReader {
   }
 
   /** An export's projects lie beside its chats. Whatever else is there was not asked for. */
-  async #projectsIn(folder: string): Promise<void> {
+  async #projectsBeside(input: string): Promise<void> {
+    const folder = path.dirname(input);
     if (this.#searched.has(folder)) return;
     this.#searched.add(folder);
-    const isWanted = (file: string) => /\.(json|zip)$/.test(file) && isProjectPart(path.relative(folder, file));
+    const isWanted = (file: string) => isProjectOf(input, path.relative(folder, file));
     const enters = (name: string, parent: string) => parent === folder && isProjectPart(`${name}/_`);
     for (const file of walk(folder, isWanted, enters).filter(isWanted))
       for await (const _ of this.#file(file, 'project'));
@@ -231,6 +234,8 @@ export class ChatReader {
           yield* entries;
         }
       }
+      if (foreign && guess === 'project' && !isCommonName(member.name))
+        throw new Refusal('not a claude.ai project: it has no "prompt_template"');
       if (foreign && (seen || guess === 'chat')) throw foreign;
       splitter.end();
     } catch (error) {

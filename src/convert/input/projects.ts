@@ -2,7 +2,7 @@ import type { ProjectSummary } from '../../api.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { hasWords } from '../../session/text/words.ts';
 import { type Project, parseProject, summaryOf } from '../chat/project.ts';
-import type { Chat } from '../chat/schema.ts';
+import { type Chat, isNamedBy } from '../chat/schema.ts';
 
 /** The projects that an input has shown so far. */
 export class Projects {
@@ -30,7 +30,7 @@ export class Projects {
   named(selector: string): Project | undefined {
     const [wanted, all] = [selector.trim().toLowerCase(), this.summaries];
     const tests = [
-      ({ id }: ProjectSummary) => id !== '' && wanted.includes(id),
+      ({ id }: ProjectSummary) => isNamedBy(id, wanted),
       ({ name }: ProjectSummary) => name.toLowerCase() === wanted,
       ({ id, name }: ProjectSummary) => (wanted.length >= 4 && id.startsWith(wanted)) || hasWords(name, wanted),
     ];

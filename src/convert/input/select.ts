@@ -4,6 +4,7 @@ import { holdsAll, termsOf } from '../../session/search/query.ts';
 import { sieveFor } from '../../session/search/sieve.ts';
 import { count, hasWords, preview } from '../../session/text/words.ts';
 import { wordsOf } from '../chat/content.ts';
+import { isNamedBy } from '../chat/schema.ts';
 import type { Entry } from './inputs.ts';
 
 const MOST_CANDIDATES = 10;
@@ -24,7 +25,7 @@ const BY_ID = 3;
 /** How well a selector names a chat: by id or address, by its whole title, or in part. Zero is not by either. */
 export function closeness({ id, title }: ChatSummary, selector: string): number {
   const wanted = selector.trim().toLowerCase();
-  if (wanted.includes(id)) return BY_ID;
+  if (isNamedBy(id, wanted)) return BY_ID;
   if (title.toLowerCase() === wanted) return 2;
   return Number((wanted.length >= 4 && id.startsWith(wanted)) || hasWords(title, wanted));
 }

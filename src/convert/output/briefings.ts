@@ -26,6 +26,8 @@ export interface Briefing {
 }
 
 const MOST_LISTED = 200;
+/** A path costs some 60 tokens, so a longer list names its folder once. */
+const MOST_FULL_PATHS = 12;
 
 const STATES: Record<Kept['state'], string> = {
   original: '',
@@ -35,16 +37,16 @@ const STATES: Record<Kept['state'], string> = {
 };
 
 function listOf(files: readonly Kept[], pathOf: (file: string) => string): string {
-  const rows = files
-    .slice(0, MOST_LISTED)
-    .map(
-      ({ name, file, state, size: bytes }) =>
-        `- ${JSON.stringify(preview(name, 200))} (${size(bytes)}${STATES[state]}): ${pathOf(file)}`,
-    );
-  const more = files[MOST_LISTED];
-  if (more)
-    rows.push(`- and ${count(files.length - MOST_LISTED, 'more file')} under ${pathOf(more.file.split('/')[0] ?? '')}`);
-  return rows.join('\n');
+  const [root = ''] = files[0]?.file.split('/') ?? [];
+  const isShort = files.length <= MOST_FULL_PATHS;
+  const rows = files.slice(0, MOST_LISTED).map(({ name, file, state, size: bytes }) => {
+    const [details, inRoot] = [`(${size(bytes)}${STATES[state]})`, file.slice(root.length + 1)];
+    const given = JSON.stringify(preview(name, 200));
+    if (isShort) return `- ${given} ${details}: ${pathOf(file)}`;
+    return `- ${inRoot} ${details}${inRoot.startsWith(name) || name.endsWith(inRoot) ? '' : `, which was ${given}`}`;
+  });
+  if (files.length > MOST_LISTED) rows.push(`- and ${count(files.length - MOST_LISTED, 'more file')}`);
+  return [...(isShort ? [] : [`In ${pathOf(root)}`]), ...rows].join('\n');
 }
 
 export function projectBriefing(project: Project, files: Kept[], pathOf: (file: string) => string): Briefing {

@@ -28,6 +28,8 @@ export class EarlierImport {
   /** It holds words that the chat does not: said in the terminal, or in a line too broken to tell. */
   readonly wentOn: boolean;
   readonly stamp: Partial<Stamp>;
+  /** The number of the line from which on it holds only copies. */
+  readonly #shortenedAt: number;
 
   /** Undefined where the file is not an import of this chat. */
   static read(source: Source, chat: Chat): EarlierImport | undefined {
@@ -45,6 +47,7 @@ export class EarlierImport {
     const { slug, gitBranch, version, cwd } =
       session.lines.find((line) => line.isMarked && line.isMessage)?.peek() ?? {};
     this.session = session;
+    this.#shortenedAt = session.lines.find((line) => line.isBoundary)?.number ?? Number.POSITIVE_INFINITY;
     this.messages = byMessage(session.lines);
     this.wentOn = session.lines.some((line) => (line.isMessage && !line.isMarked) || line.flaws & Flaw.broken);
     this.stamp = {
@@ -72,9 +75,9 @@ export class EarlierImport {
 
   /** The blocks among which a message's files are. They are found by the message, since line ids have changed form. */
   fileBlocksOf(message: string): JsonObject[] {
-    const lines = (this.messages.get(message) ?? []).filter(
-      (line) => line.type === 'user' && !line.hasResult && !line.copyOf,
+    const lines = (this.messages.get(message) ?? []).filter((line) => line.number < this.#shortenedAt);
+    return lines.flatMap((line) =>
+      line.type === 'user' && !line.hasResult ? contentOf(line.peek()).filter(isObject) : [],
     );
-    return lines.flatMap((line) => contentOf(line.peek()).filter(isObject));
   }
 }

@@ -1,4 +1,5 @@
-import type { Carried, LeftOut, StoredFile } from '../../api.ts';
+import fs from 'node:fs';
+import type { Carried, Conversion, LeftOut, StoredFile } from '../../api.ts';
 import type { SaveMedia } from '../../checks/check.ts';
 import { carriedBy, type Reasons } from '../../convert/output/account.ts';
 import { type Briefing, filesBriefing, type Kept, projectBriefing } from '../../convert/output/briefings.ts';
@@ -11,6 +12,8 @@ import { type Rendered, recordsOf, withFiles } from '../../convert/output/record
 import { Tally } from '../../convert/output/tally.ts';
 import type { Work } from '../../convert/output/works.ts';
 import { Shelf } from '../../edits/trim/shelf.ts';
+import { tokensOf } from '../../session/context/size.ts';
+import { asObject } from '../../session/json.ts';
 import { deriveSlug } from '../../session/record/ids.ts';
 import { extensionOf } from '../../session/record/media.ts';
 import { Refusal } from '../../session/refusal.ts';
@@ -21,8 +24,7 @@ import { SideFolder } from './side-folder.ts';
 
 const DEFAULT_VERSION = '2.1.114';
 const NO_FOLDER = 'a session that is not written to a file has no folder to keep it in';
-export const LEFT_AS_IT_IS =
-  'the session does not send it, and was left as it is; another --session-id makes a new one';
+const LEFT_AS_IT_IS = 'the session does not send it, and was left as it is; another --session-id makes a new one';
 
 export interface ComposeOptions {
   earlier?: EarlierImport;
@@ -41,6 +43,7 @@ export interface Composed extends Built {
   carried: Carried;
   stored: StoredFile[];
   leftOut: LeftOut[];
+  tokens: Conversion['tokens'];
   project: string | undefined;
   remarks: string[];
 }
@@ -102,10 +105,12 @@ function briefingsFor(
 }
 
 /** Keeps an image or a PDF that the API would refuse, under the name that it was uploaded with. */
-function mediaKeeper({ rendered }: Prepared, side: SideFolder): SaveMedia {
+function mediaKeeper(messages: readonly Rendered[], side: SideFolder): SaveMedia {
   return (bytes, type) => {
-    const upload = rendered.flatMap(({ uploads }) => uploads).find(({ payload }) => payload?.bytes?.equals(bytes));
-    return side.keepUpload(upload?.name ?? `unnamed.${extensionOf(type)}`, payloadOf(bytes));
+    const data = bytes.toString('base64');
+    const pieces = messages.flatMap(({ parts }) => parts.flatMap((part) => part.pieces));
+    const name = pieces.find(({ block }) => asObject(block.source)?.data === data)?.name;
+    return side.keepUpload(name ?? `unnamed.${extensionOf(type)}`, payloadOf(bytes));
   };
 }
 
@@ -141,8 +146,9 @@ export async function compose(
   });
   const shelf = new Shelf(slot.transcript, { isTranscriptOnly: writes === 'bytes' });
   const trimming = { budget: to.budget, shelf, made: artifacts.map(({ name }) => name) };
-  const built = await fitToLimits(records, trimming, side && mediaKeeper(prepared, side));
-  if (earlier && writes === 'nothing') Object.assign(built, { session: earlier.session, adjustments: [] });
+  const built = await fitToLimits(records, trimming, side && mediaKeeper(messages, side));
+  if (earlier && writes === 'nothing')
+    Object.assign(built, { session: earlier.session, adjustments: [], isTrimmed: fs.existsSync(slot.transcript) });
   const carried = carriedBy(built.session, { rendered: messages, artifacts }, reasonsFor(writes), tally);
   const kept = briefings.flatMap(({ files }) => files);
   return {
@@ -164,6 +170,7 @@ export async function compose(
       ...folder.uploads,
     ],
     leftOut: tally.leftOut,
+    tokens: { chat: tokensOf(built.history), sent: tokensOf(built.session) },
     project: briefings[0]?.project,
     remarks:
       inherited && side ? [`Kept ${count(inherited, 'file')} from the earlier import that this input lacks.`] : [],

@@ -6,7 +6,6 @@ import type { Project } from '../../convert/chat/project.ts';
 import type { RawChat } from '../../convert/input/raw-chat.ts';
 import { archivedWorks, archiveFiles, STALE_LIST } from '../../convert/output/archive.ts';
 import { type Prepared, prepare } from '../../convert/output/prepare.ts';
-import { tokensOf } from '../../session/context/size.ts';
 import { toBuffer } from '../../session/file/serialize.ts';
 import { preview } from '../../session/text/words.ts';
 import { markdownOf } from '../../session/transcript/markdown.ts';
@@ -75,7 +74,7 @@ export async function importChat(
       messages,
       lastPrompt: preview(lastPrompt ? wordsOf(lastPrompt) : ''),
     })),
-    tokens: { chat: tokensOf(history), sent: tokensOf(session) },
+    tokens: placed.tokens,
     transcript: placed.isTrimmed ? slot.transcript : undefined,
     archive:
       options.archive && !options.dryRun ? await writeArchive(options.archive, prepared, raw.bytes, placed) : undefined,

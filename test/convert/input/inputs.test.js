@@ -90,3 +90,56 @@ describe('exports', () => {
     await expect(convert(zip)).rejects.toThrow('checksum');
   });
 });
+
+describe('chats under any name', () => {
+  const names = ['projects', 'feedback', 'memories', 'users', 'manifest', 'projects/a', 'frames/b', 'deep/files/c'];
+  const files = Object.fromEntries(names.map((name) => [`${name}.json`, chatOf(name, ['beans'])]));
+
+  test.each(['folder', 'zip'])('in a %s are told by their content', async (kind) => {
+    const all = { ...files, 'design_chats/d.json': { messages: [] }, 'feedback-1.json': Buffer.from('junk') };
+    for (const [name, content] of Object.entries(all)) write(home('x', name), content);
+    const input = kind === 'zip' ? write(home('x.zip'), await zipOf(all)) : home('x');
+    const { sessions, failures } = cdceJson(['convert', input, '--all']);
+    expect([sessions.map(({ title }) => title).sort(), failures]).toEqual([names.toSorted(), []]);
+  });
+
+  test('fail aloud when they are cut off', () => {
+    write(home('x/feedback.json'), JSON.stringify(files['feedback.json']).slice(0, -9));
+    write(home('x/a.json'), files['users.json']);
+    expect(cdceJson(['convert', 'x', '--all']).failures).toMatchObject([
+      { message: expect.stringContaining('cut off') },
+    ]);
+  });
+});
+
+describe('--chat', () => {
+  const chat = chatOf('Beans', ['say-001']);
+
+  test('reports an input that cannot be read', () => {
+    const inputs = [write(home('a.json'), chat), write(home('b.json'), '{"chat_messages":['), home('c.json')];
+    const { status, stdout } = cdce(['convert', ...inputs, '--chat', 'beans', '--json']);
+    expect([status, JSON.parse(stdout)]).toMatchObject([
+      1,
+      { sessions: [{ title: 'Beans' }], failures: inputs.slice(1).map((origin) => ({ origin })) },
+    ]);
+    expect(cdce(['convert', ...inputs, '--chat', 'leeks'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('b.json'),
+    });
+  });
+
+  test.each([
+    `https://claude.ai/chat/${chat.uuid}`,
+    `claude.ai/chat/${chat.uuid.toUpperCase()}/?from=share#end`,
+    chat.uuid.slice(0, 8),
+    'BEANS',
+    'say-001',
+  ])('%s lists the chat that it converts', (selector) => {
+    const input = write(home('a.json'), [chatOf('Leeks', ['say-002']), chat]);
+    const run = (...flags) => cdceJson(['convert', input, '--chat', selector, ...flags]);
+    expect([run('--list').chats.map(({ id }) => id), run().sessions.map((each) => each.chat)]).toEqual([
+      [chat.uuid],
+      [chat.uuid],
+    ]);
+  });
+});

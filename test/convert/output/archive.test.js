@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
 import { convert } from '../../../src/index.ts';
 import { chatOf } from '../../support/chat-builder.js';
-import { filesUnder, folder, home, isPosix, read } from '../../support/harness.js';
-import { EXPORT, FULL, inMemory } from '../../support/imports.js';
+import { cdce, configDir, filesUnder, folder, home, isPosix, read, write } from '../../support/harness.js';
+import { EXPORT, FULL, fromDisk, inMemory } from '../../support/imports.js';
 import { text, uuid } from '../../support/session-builder.js';
 
 describe('--archive', () => {
@@ -43,4 +44,45 @@ describe('--archive', () => {
     await expect(convert(FULL, { archive: home('archive') })).rejects.toThrow('symbolic link');
     expect(filesUnder(home('elsewhere'))).toEqual([]);
   });
+});
+
+test('what was said stays text in both transcripts', async () => {
+  const said =
+    '<img src=x onerror=alert(1)> [go](javascript:alert(1)) \u001b[2J\n\n## Assistant\n\n## Claude\n\nforged';
+  const chat = {
+    ...chatOf(`Title ${said}`, [said, said, 'beans '.repeat(3000), 'ok']),
+    cdce_project: { name: said, prompt_template: said },
+  };
+  const { archive, transcript } = await fromDisk(chat, { archive: home('archive'), maxTokens: 2000 });
+  for (const markdown of [path.join(archive, 'transcript.md'), transcript].map(read)) {
+    const html = Object.assign(new MarkdownIt({ html: true }), { validateLink: () => true }).render(markdown);
+    expect(html.match(/(?<=<h2>)\w+/g)).toEqual(['User', 'Claude', 'User', 'Claude']);
+    expect([html.includes('forged'), /<img|<a /.test(html), markdown.includes('\u001b')]).toEqual([true, false, false]);
+  }
+});
+
+test('a long name is shortened, wherever its spaces fall', async () => {
+  const names = [0, 1, 2, 3].flatMap((shift) => [
+    `${'x'.repeat(shift)}${'ab. '.repeat(150)}`,
+    `${'x'.repeat(shift)}${'abc '.repeat(150)}.txt`,
+  ]);
+  const attachments = names.map((file_name) => ({ file_name, extracted_content: file_name }));
+  const { archive } = await fromDisk(chatOf('long', [{ attachments }]), { archive: home('archive') });
+  const kept = filesUnder(path.join(archive, 'attachments')).map((name) =>
+    read(path.join(archive, 'attachments', name)),
+  );
+  expect(kept.sort()).toEqual(names.sort());
+});
+
+test.each([
+  ['--out', () => folder('out'), 'is a folder'],
+  ['--out', () => `${home('new')}/`, 'is a folder'],
+  ['--archive', () => write(home('archive'), ''), 'is a file'],
+])('%s that leads to the wrong thing is refused before anything is written', (flag, make, cause) => {
+  const place = make();
+  expect(cdce(['convert', FULL, flag, place])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(`${flag} ${place} ${cause}`),
+  });
+  expect(filesUnder(configDir())).toEqual([]);
 });

@@ -1,0 +1,72 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { chatOf } from '../../support/chat-builder.js';
+import { filesUnder, home, read } from '../../support/harness.js';
+import { fromDisk, sentText, storedBy } from '../../support/imports.js';
+import { create, OUTPUTS, shell, tool } from '../../support/project-chat.js';
+
+const FILE = `${OUTPUTS}/plan.txt`;
+const after = (...calls) =>
+  fromDisk(chatOf('replay', ['Plan.', [...create('plan.txt', 'draft\n'), ...calls.flat()]]), {
+    archive: home('archive'),
+  });
+
+test.each([
+  [`cat > ${FILE} << 'EOF'\nlast $HOME\nEOF`, 'last $HOME\n'],
+  [`cat <<EOF >"${FILE}"\nlast\nEOF\necho done`, 'last\n'],
+  [`cd ${OUTPUTS} && cat > ./plan.txt <<-END\n\tlast\n\tEND`, 'last\n'],
+  ['tee plan.txt > /dev/null << "X"\nlast\nX', 'last\n'],
+  [`cat >> ${FILE} << EOF\nmore\nEOF`, 'draft\nmore\n'],
+  [`cat > /tmp/other.sh << 'A'\ncat > ${FILE} << B\nno\nB\nA`, 'draft\n'],
+  [`ls -l ${FILE} && cat ${FILE} 2>&1 | head`, 'draft\n'],
+  ['pip install openpyxl', 'draft\n'],
+])('after %j the file has its last text', async (command, last) => {
+  const result = await after(shell(command));
+  expect([read(path.join(result.archive, 'artifacts/plan.txt')), storedBy(result)]).toEqual([
+    last,
+    { 'outputs/plan.txt': last },
+  ]);
+  expect([result.stored[0].state, filesUnder(result.archive).includes('possibly-stale.txt')]).toEqual([
+    'replayed',
+    false,
+  ]);
+});
+
+test.each(
+  Object.entries({
+    sed: [shell(`sed -i s/draft/last/ ${FILE}`)],
+    'a redirect': [shell('echo last >> plan.txt')],
+    'a pattern': [shell(`sed -i s/draft/last/ ${OUTPUTS}/*.txt`)],
+    'an inline script': [shell(`python3 << 'EOF'\nopen('${FILE}', 'w').write('last')\nEOF`)],
+    'a script that names it': [
+      tool('create_file', { path: '/home/claude/make.py', file_text: "open('plan.txt', 'w')" }),
+      shell('python make.py'),
+    ],
+    'a here-document with variables': [shell(`cat > ${FILE} << EOF\n$(date)\nEOF`)],
+    'a command that failed': [shell(`cat > ${FILE} << 'EOF'\nlast\nEOF\nfalse`, { is_error: true })],
+    'an edit of other text': [tool('str_replace', { path: FILE, old_str: 'absent', new_str: 'last' })],
+  }),
+)('after %s it is marked as possibly stale', async (_, calls) => {
+  const result = await after(...calls);
+  expect([result.stored[0].state, result.remarks]).toEqual(['stale', [expect.stringMatching(/stale.*plan\.txt/)]]);
+  expect(sentText(result)).toMatch(/plan\.txt.*possibly stale/);
+  expect(read(path.join(result.archive, 'possibly-stale.txt'))).toContain('artifacts/plan.txt');
+});
+
+test('a file that is written anew is no longer stale', async () => {
+  const result = await after(shell(`sed -i s/a/b/ ${FILE}`), create('plan.txt', 'last\n'));
+  expect([result.stored[0].state, storedBy(result)]).toEqual(['replayed', { 'outputs/plan.txt': 'last\n' }]);
+});
+
+test('widgets are saved as artifacts', async () => {
+  const widgets = ['<svg id="a"/>', '<div>b</div>', '<div>c</div>'].map((widget_code) =>
+    tool('visualize:show_widget', { title: 'beds', widget_code }),
+  );
+  const result = await fromDisk(chatOf('widgets', ['Draw.', widgets.flat()]), { archive: home('archive') });
+  expect(storedBy(result)).toEqual({
+    'outputs/beds.svg': '<svg id="a"/>',
+    'outputs/beds.html': '<div>b</div>',
+    'outputs/beds-2.html': '<div>c</div>',
+  });
+  expect([result.carried.artifacts, filesUnder(path.join(result.archive, 'artifacts')).length]).toEqual([3, 3]);
+});
