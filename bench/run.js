@@ -57,6 +57,8 @@ const JOBS = [
   ['trim, never compacted', session('uncompacted'), cli('trim', WORK)],
   ['trim, small', session('uncompacted', 3e6), cli('trim', WORK)],
   ['move', ordinary, cli('move', WORK, '--cwd', scratch)],
+  ['scrub --dry-run', ordinary, cli('scrub', 'INPUT', '--dry-run')],
+  ['scrub', ordinary, cli('scrub', WORK, '--text', 'compost before')],
   ['find, a rare word', many, cli('find', 'zeppelin')],
   ['find, a word in every session', many, cli('find', 'the')],
   ['list', many, cli('list')],

@@ -59,12 +59,12 @@ export async function standIn({ home, configDir }) {
 }
 
 /** Runs `claude -r ID -p` against the stand-in, and returns the messages of each request. */
-export async function resume(version, { id, cwd, settings, ...folders }) {
+export async function resume(version, { id, cwd, settings, prompt = 'Go on.', ...folders }) {
   const { requests, env, close } = await standIn(folders);
   const failure = await new Promise((done) => {
     execFile(
       binaryOf(version),
-      ['-r', id, '-p', 'Go on.'],
+      ['-r', id, '-p', prompt],
       { cwd, env: { ...env, ...settings }, timeout: 60_000 },
       (error, stdout) => done(error && `${error.message}${stdout}`),
     ).stdin.end();

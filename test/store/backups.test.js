@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { convert, repair } from '../../src/index.ts';
+import { convert, repair, scrub } from '../../src/index.ts';
 import { backupsOf, filesWithHistory, prune, recentBackups } from '../../src/operations/history.ts';
 import { move } from '../../src/operations/move.ts';
 import { undo } from '../../src/operations/undo.ts';
@@ -69,6 +69,16 @@ describe.runIf(isPosix)('a config folder written by 0.1.0', () => {
     await prune(filesOf('moved'), { configDir: configDir() });
     expect([commands(), (await takeBack('moved')).command]).toEqual([['move'], 'move']);
     await expect(takeBack('moved')).rejects.toThrow('nothing to undo');
+  });
+
+  test('is scrubbed, and then undone to the scrubbed originals', async () => {
+    installed();
+    await scrub([], { all: true, text: 'Prompt' });
+    for (const [name, count] of Object.entries(UNDOS)) for (let step = 0; step < count; step++) await takeBack(name);
+    const tagsOf = (state) => sessionsIn(state).map(([name, content]) => [name, content.match(/say-\d+/g)]);
+    expect(tagsOf(projects())).toEqual(tagsOf(original));
+    expect([original, projects()].map((state) => JSON.stringify(state).includes('Prompt say'))).toEqual([true, false]);
+    expect(filesUnder(path.join(configDir(), 'cdce'))).toEqual([]);
   });
 
   test('is undone exactly beneath newer changes', async () => {

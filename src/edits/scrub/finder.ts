@@ -1,4 +1,5 @@
 import type { Span } from '../../session/secrets/escapes.ts';
+import { HIDING } from '../../session/secrets/rules.ts';
 import { type Needle, SHORTEST_PIECE } from './secrets.ts';
 
 export interface Copy extends Span {
@@ -55,8 +56,10 @@ export class Finder {
     const values = [...this.#short.keys()].sort((a, b) => b.length - a.length);
     this.#shortPattern = values.length ? new RegExp(values.map(escaped).join('|'), 'g') : undefined;
     const isEscaped = needles.some(({ value }) => /[^ -~]|["\\]/.test(value));
-    this.#hiding = isEscaped ? /[\\\0]/ : /\\u00[2-7]|\\\/|\0/;
-    for (const needle of needles.filter(({ value }) => value.length >= SHORTEST_PIECE)) {
+    this.#hiding = isEscaped ? /[\\\0]/ : HIDING;
+    // The rules may take a key that was cut short for another. The longer comes first, and so gets the credit.
+    const long = needles.filter(({ value }) => value.length >= SHORTEST_PIECE);
+    for (const needle of long.sort((a, b) => b.value.length - a.value.length)) {
       const last = needle.value.length - GRAM;
       for (let offset = Math.max(0, Math.min(needle.open, last + 1) - STRIDE); offset <= last; offset++) {
         const hash = hashAt(needle.value, offset);

@@ -10,6 +10,7 @@ const FIELD_NAME = /^(?:[a-z]+(?:[A-Z][a-z]*|_[a-z]+|_\d[a-z])*|base64)$/;
 const NAMING_KEY =
   /^(?:type|subtype|role|model|name|id|of|uuids?|\w*(?:Id|ID|_id|Uuids?|UUID|Ref|Hash|Mode)|hash|timestamp|version|cwd|project|media_type|stop_reason|userType|entrypoint|level|operation|mode|trigger|basis|tool_name|persistedOutputPath)$/;
 const NAMING_KEY_IN_OUTPUT = /^(?:type|agentId|persistedOutputPath)$/;
+const PATH_KEY = /^(?:cwd|project|persistedOutputPath)$/;
 const SEALED_KEY = /^(?:signature|encrypted_\w+)$/;
 const BASE64 = /^[A-Za-z\d+/\\]{40,}={0,2}$/;
 /** The same, for a line that is no JSON, where a key is all there is to go by. */
@@ -63,8 +64,9 @@ function placeIn({ kind, path, start, end }: Token, json: string, copy: Span): P
   if (kind === 'key') return FIELD_NAME.test(value) && (input < 0 || input === path.length - 1) ? 'name' : 'key';
   if (isMedia(key, value, copy)) return 'opaque';
   if (input >= 0) return 'text';
-  if (SEALED_KEY.test(key) && !isOutput) return 'opaque';
-  return (isOutput ? NAMING_KEY_IN_OUTPUT : NAMING_KEY).test(key) ? 'name' : 'text';
+  if (SEALED_KEY.test(key) && !isOutput && /^[A-Za-z\d+/\\=]*$/.test(value)) return 'opaque';
+  const isWord = !value.includes(' ') || PATH_KEY.test(key);
+  return isWord && (isOutput ? NAMING_KEY_IN_OUTPUT : NAMING_KEY).test(key) ? 'name' : 'text';
 }
 
 function loosePlaces(line: string, copies: readonly Span[]): Place[] {

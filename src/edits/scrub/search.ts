@@ -1,7 +1,7 @@
 import { lineChunks } from '../../session/file/scan.ts';
 import { CHUNK_BYTES, type Range, readRange } from '../../session/file/source.ts';
 import { merged, type Span, underEscapes } from '../../session/secrets/escapes.ts';
-import { LONGEST_SECRET, MARKS, type Sighting, secretsIn } from '../../session/secrets/rules.ts';
+import { LONGEST_SECRET, mayHoldSecret, type Sighting, secretsIn } from '../../session/secrets/rules.ts';
 import type { Copy, Finder } from './finder.ts';
 import type { Patch } from './patched.ts';
 import { type Place, placesOf } from './places.ts';
@@ -46,7 +46,7 @@ const isOwn = ({ own }: Stretch, { start }: Span) => start >= own.start && start
 
 /** What the rules find, in the lines that `isWanted`. */
 export function* sightingsIn(range: Range, format: Format, isWanted = (_: string) => true): Generator<Sighting> {
-  for (const stretch of stretchesOf(range, format, (text) => MARKS.test(text))) {
+  for (const stretch of stretchesOf(range, format, mayHoldSecret)) {
     if (!isWanted(stretch.text)) continue;
     const all = underEscapes(stretch.text, secretsIn, format === 'records');
     // Where two rules see one secret, the first says more about it.

@@ -4,8 +4,10 @@ import { accountOf } from '../../engine/account.ts';
 import { type Edit, type Problem, removingThinking } from '../../engine/step.ts';
 import { laterThinking } from '../../engine/thinking.ts';
 import { readRange } from '../../session/file/source.ts';
+import { asObject } from '../../session/json.ts';
 import { isThinking } from '../../session/record/api-blocks.ts';
 import { Flaw, type Line } from '../../session/record/line.ts';
+import { contentOf } from '../../session/record/record.ts';
 import { Session } from '../../session/resume/session.ts';
 import { isWithAnotherVendor } from '../../session/resume/vendor.ts';
 import { isSameMessage } from '../../session/text/substance.ts';
@@ -15,6 +17,10 @@ const SIGNATURE = /(?<=[^\\]"signature":\s?")[\w+/=-]+/g;
 
 const isBroken = (line: Line) => (line.flaws & Flaw.broken) > 0;
 const thinks = (line: Line) => line.blocks.some(isThinking);
+
+const thinkingOf = (line: Line) => contentOf(line.peek()).map((block) => asObject(block)?.thinking);
+const hasOtherThinking = (line: Line) =>
+  line.original !== line && String(thinkingOf(line)) !== String(thinkingOf(line.original));
 
 /** A display copy or a progress line is not sent, and so not signed. */
 const isAltered = (line: Line) =>
@@ -63,6 +69,9 @@ export const staleThinkingEdit: Edit = {
     for (const { line, message, repair } of laterThinking(before, session).find(session) as Iterable<Problem>)
       if (repair) yield { line, message, ...repair };
     const stale = new Set(staleLines(session).filter(thinks));
+    // A signature holds its own thinking, encrypted, so that goes from compacted history too.
+    if (!isWithAnotherVendor(session))
+      for (const line of session.lines) if (thinks(line) && hasOtherThinking(line)) stale.add(line);
     // The API refuses a reply with only some of its thinking.
     const replies = new Set([...stale].map((line) => line.messageId));
     const lines = session.lines.filter((line) => stale.has(line) || (line.messageId && replies.has(line.messageId)));

@@ -2,6 +2,7 @@ import { describeCall } from '../../session/context/kinds.ts';
 import { asString, type JsonObject, mapStrings } from '../../session/json.ts';
 import { isThinking, textBlock } from '../../session/record/api-blocks.ts';
 import { STUB_OPENING } from '../../session/record/trim-mark.ts';
+import { maskedEnd } from '../../session/secrets/mask.ts';
 import { plainText } from '../../session/text/readable.ts';
 import { count, number, preview } from '../../session/text/words.ts';
 import type { Call, Piece } from './pieces.ts';
@@ -31,8 +32,7 @@ function lineCount(text: string): number {
 /** The size of a text, with its first and last words. */
 function outlineOf(whole: string): string {
   const text = whole.trim();
-  const end = text
-    .slice(-EDGE_LENGTH * 4)
+  const end = maskedEnd(text, EDGE_LENGTH * 4)
     .split(/\s+/)
     .join(' ')
     .slice(-EDGE_LENGTH)

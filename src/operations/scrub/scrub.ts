@@ -34,7 +34,7 @@ function reportOn(secrets: Secrets, held: readonly (Holding & { tally: Tally })[
   for (const { path, role, session, tally } of held) {
     const copies = copiesIn(tally);
     if (role === 'other') {
-      const isOfSession = session && copies && statsOf(session);
+      const isOfSession = copies && session?.endsWith('.jsonl') && statsOf(session);
       remaining.push({
         path,
         role,
@@ -75,10 +75,8 @@ export async function scrub(targets: readonly string[], options: ScrubOptions = 
   const holdings = new Holdings(configDir, all ? undefined : files);
   await discover(holdings, secrets, files);
   const unread: ScrubResult['unread'] = [];
-  if (!secrets.needles.length) return { dryRun, secrets: [], files: [], remaining: [], unread };
-
   const finder = new Finder(secrets.needles);
-  const tallies = await survey(holdings, finder, unread);
+  const tallies = secrets.needles.length ? await survey(holdings, finder, unread) : new Map<string, Tally>();
   for (const path of holdings.unlisted) unread.push({ path, failure: 'the folder cannot be read' });
   const held = holdings.all
     .flatMap((holding) => (tallies.has(holding.path) ? { ...holding, tally: tallies.get(holding.path) as Tally } : []))

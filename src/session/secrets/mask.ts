@@ -1,9 +1,9 @@
 import { merged, type Span, underEscapes } from './escapes.ts';
-import { MARKS, type Sighting, secretsIn } from './rules.ts';
+import { mayHoldSecret, type Sighting, secretsIn } from './rules.ts';
 
 const MASK = '[masked]';
 const LONGEST_OPENING = 16;
-/** A secret that starts before a cut is read this far past it, which shows all but the longest for what they are. */
+/** A text is read this far beyond a cut, which shows all but the longest secrets for what they are. */
 const LOOKAHEAD = 2000;
 
 /** The part of a secret that says what it is, such as `sk-ant-api03-`. */
@@ -17,8 +17,9 @@ export function replaceSpans<Found extends Span>(text: string, spans: readonly F
 
 /** A text that is fit to print. Mask before cutting: the rules do not know a piece of a key. */
 export function masked(text: string): string {
-  if (!MARKS.test(text)) return text;
+  if (!mayHoldSecret(text)) return text;
   return replaceSpans(text, merged(underEscapes(text, secretsIn, false)), (found) => openingOf(found) + MASK);
 }
 
 export const maskedStart = (text: string, length: number) => masked(text.slice(0, length + LOOKAHEAD)).slice(0, length);
+export const maskedEnd = (text: string, length: number) => masked(text.slice(-length - LOOKAHEAD)).slice(-length);

@@ -17,7 +17,7 @@ export const ISSUERS: Readonly<Record<string, readonly [name: string, start: str
   sendgrid: ['SendGrid', 'SG\\.'],
   shopify: ['Shopify', 'shp(?:pa|ca|at|ss)_'],
   grafana: ['Grafana', 'glc_|glsa_'],
-  '1password': ['1Password', 'ops_ey'],
+  '1password': ['1Password', 'ops_'],
   'hashicorp-vault': ['Vault', 'hv[sbr]\\.'],
   vercel: ['Vercel', 'vc[piark]_'],
   databricks: ['Databricks', 'dapi'],

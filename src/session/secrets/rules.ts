@@ -16,6 +16,8 @@ export interface Sighting extends Span {
 interface Rule {
   kind: string;
   form: 'token' | 'value';
+  /** How a token of this kind starts. */
+  start?: string;
   /** Something cheap to look for, which stands in every match even where that is written as JSON. */
   mark: string;
   /** The secret is its last group. In a token, the group before is its open start. No repeat is unbounded. */
@@ -29,6 +31,8 @@ const START = String.raw`(?<=^|[^A-Za-z\d]|\[[\d;]{0,12}m|%[\dA-F]{2})`;
 const ASSIGNED = String.raw`["']?[ \t]{0,20}(?:=>|[=:])[ \t]{0,20}["']?`;
 const NO_PASSWORD = String.raw`\x00-\x20"<>\\\x60`;
 
+/** As in `://:abc@h`. */
+const SHORTEST_MATCH = 9;
 const STAND_IN = /^[xX0*._-]*$|[xX]{8}|EXAMPLE|^[a-z]+(?:[_.-][a-z]+)+$|^[A-Z]+(?:[_.-][A-Z]+)+$/;
 const VARIABLE =
   /^[$%]\{?[A-Za-z_]+\}?%?$|^\$[A-Z_]+\d*$|\$[({]|\{[\w.]*\}|\{\{|^\[|^%[s(]|^[*.x•]+$|^\xe2\x80[\xa2\xa6]|^…/;
@@ -50,6 +54,7 @@ const ifPassword = (secret: string) => (VARIABLE.test(secret) || STOCK_PASSWORD.
 const token = (kind: string, start: string, rest: string, measure?: Rule['measure']): Rule => ({
   kind,
   form: 'token',
+  start,
   mark: `(?:${start})${rest.replace(/\{(\d+),\d+\}.*/, '{$1}')}`,
   pattern: `${START}(${start})(${rest})`,
   ...(measure && { measure }),
@@ -75,7 +80,7 @@ const RULES: readonly Rule[] = [
   token('Google key', 'AIza', '[\\w-]{35,35}(?![A-Za-z\\d])'),
   token('Google token', 'GOCSPX-|ya29\\.', '[\\w-]{24,2000}(?:\\.[\\w-]{20,2000})?'),
   token('Stripe key', '[sr]k_(?:live|test)_|whsec_', '[A-Za-z\\d]{20,250}'),
-  token('PyPI token', 'pypi-AgE', '[\\w-]{50,1000}'),
+  token('PyPI token', 'pypi-', 'AgE[\\w-]{50,1000}'),
   ...Object.entries(ISSUERS).map(([rule, [name, start]]) =>
     token(`${name} token`, start, '[\\w.+/=-]{16,1400}', (_, [whole, open = '']) => {
       return Math.max(0, tokenLength(rule, whole) - open.length);
@@ -90,7 +95,7 @@ const RULES: readonly Rule[] = [
   value('Slack webhook', 'hooks\\.slack', 'hooks\\.slack\\.com/services/T\\w{1,40}/B\\w{1,40}/([A-Za-z\\d]{16,80})'),
   value(
     'AWS secret key',
-    '(?:[sS]ecret|SECRET)[ _-]?(?:[aA]ccess|ACCESS|[kK]ey|KEY)',
+    '(?:ecret|ECRET)[ _-]?(?:[aA]ccess|ACCESS|[kK]ey|KEY)',
     `(?:[sS]ecret|SECRET)[ _-]?(?:(?:[aA]ccess|ACCESS)[ _-]?)?(?:[kK]ey|KEY)(?:${ASSIGNED}| is | \\[None\\]: | )([A-Za-z\\d/+]{40})(?![\\w/+=])`,
   ),
   // As in the console's CSV, or a pasted pair.
@@ -115,13 +120,13 @@ const RULES: readonly Rule[] = [
   ),
   value(
     'password in a connection string',
-    '[?&;] ?(?:[Pp]assword|PASSWORD|[Pp]wd|PWD)=',
+    '=(?<=[?&;] ?(?:[Pp]assword|PASSWORD|[Pp]wd|PWD)=)',
     `(?:[?&](?:[Pp]assword|pwd)=([^\\s"'&<>\\\\\\x60]{4,200})|=[^\\s;"]{1,100}; ?(?:[Pp]assword|PASSWORD|[Pp]wd|PWD)=([^\\s"';<>\\\\\\x60]{4,200}))`,
     ifPassword,
   ),
   value(
     'assigned secret',
-    '(?:_KEY|_TOKEN|SECRET|PASSWORD|[aA]pi[_-]?[kK]ey|_authToken|_secret|(?:access|refresh)_token)[\\\\"\' ]{0,20}[=:]',
+    '(?:_KEY|OKEN|CRET|WORD|pi[_-]?[kK]ey|oken|cret)[\\\\"\' ]{0,20}[=:][\\\\"\' >]{0,20}[\\w.~+/-]{16}',
     `(?:(?:API|SECRET|ACCESS|PRIVATE)_KEY|_TOKEN|SECRET|PASSWORD|[aA]pi[_-]?[kK]ey|_authToken|client_secret|(?:access|refresh)_token)${ASSIGNED}(\\w[\\w.~+/-]{15,4000}={0,2})(?![\\w(])`,
     (secret) => (/\d/.test(secret) ? ifRandom(secret) : 0),
   ),
@@ -164,16 +169,36 @@ function* keyLinesIn(text: string): Generator<Sighting> {
   }
 }
 
-/** Text without one of these holds no secret. The last ones are what can hide a secret from the others. */
-export const MARKS = new RegExp(
-  [...RULES.map(({ mark }) => mark), 'PRIVATE KEY', '\\\\u00[2-7]', '\\\\/', '\\0'].join('|'),
-);
+/** What can hide a secret from the marks: an escape of plain ASCII, or UTF-16. */
+export const HIDING = /\\u00[2-7]|\\\/|\0/;
+
+/**
+ * A few short patterns are scanned three times faster than one of all the marks. Most tokens have a separator after
+ * their start, and that is looked for first.
+ */
+function gatesOf(rules: readonly Rule[]): RegExp[] {
+  const isSeparated = ({ start }: Rule) => start && !/\w$/.test(start.replace(/_$/, '-'));
+  const starts = rules.filter(isSeparated).map(({ start }) => start);
+  const others = rules.filter((rule) => !isSeparated(rule));
+  const marksOf = (form: Rule['form']) => others.flatMap((rule) => (rule.form === form ? rule.mark : []));
+  const sources = [`[-_.](?<=${starts.join('|')})[\\w.+/=-]{16}`, marksOf('token').join('|'), ...marksOf('value')];
+  return [...sources.map((source) => new RegExp(source)), /PRIVATE KEY/, HIDING];
+}
+
+let gates: RegExp[] | undefined;
+
+/** False for nearly all text that holds no secret, and never for text that does, under whatever escapes. */
+export function mayHoldSecret(text: string): boolean {
+  if (text.length < SHORTEST_MATCH) return false;
+  gates ??= gatesOf(RULES);
+  return gates.some((gate) => gate.test(text));
+}
 
 let compiled: { rule: Rule; mark: RegExp; pattern?: RegExp }[] | undefined;
 
 /** The secrets in a text that has no escapes. They may overlap, and the rule that says most comes first. */
 export function secretsIn(text: string): Sighting[] {
-  if (!MARKS.test(text)) return [];
+  if (!mayHoldSecret(text)) return [];
   compiled ??= RULES.map((rule) => ({ rule, mark: new RegExp(rule.mark) }));
   const found = [...keyLinesIn(text)];
   for (const entry of compiled.filter(({ mark }) => mark.test(text))) {

@@ -56,7 +56,7 @@ describe('every copy goes', () => {
     const s = session('everywhere', (s) => {
       s.meta('custom-title', { customTitle: `Use ${KEY.slice(0, 40)}…` });
       s.meta('queue-operation', { operation: 'enqueue', content: loose });
-      s.unsent(() => s.ask(loose));
+      s.unsent(() => [s.ask(loose), s.reply([thought({ thinking: KEY }), text(loose)])]);
       s.compact();
       s.ask(`${all} ${s.tag()}`);
       const call = s.call({
@@ -95,7 +95,7 @@ describe('every copy goes', () => {
     expect(result.secrets.map(({ kind }) => kind).sort()).toEqual(
       [...PLANTED.map(({ kind }) => kind), 'private key'].sort(),
     );
-    expect(result.remaining).toEqual([]);
+    expect([result.remaining, thinkingIn(file)]).toEqual([[], 0]);
     expect(sentTags(read(file))).toEqual(s.expected);
     expect(JSON.stringify(sentContent(read(file)))).toContain(ERASED);
     expect(read(file)).toContain(`"env":{"${ERASED}":1,"${ERASED} 2":2}`);
