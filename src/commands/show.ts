@@ -39,10 +39,11 @@ export async function run(args: Args<'show'>): Promise<ExitStatus> {
   const look = out === STREAM ? { width: process.stdout.columns } : UNPAINTED;
   const put = (parts: Iterable<string>) =>
     out === STREAM ? pour(inBatches(parts)) : writeCopy(out, inBatches(parts), true);
+  const isFolded = !tools && format !== 'html' && format !== 'json';
   const input = await inputOf(file);
   if (args.context) await put([contextText(await context(input, { configDir }), format, out === STREAM)]);
   else
-    await withTranscript(input, { configDir }, async (transcript) =>
+    await withTranscript(input, { configDir, isFolded }, async (transcript) =>
       put(await rendered(transcript, { format, tools, branches, ...look })),
     );
   if (out !== STREAM) tell(`Written to ${inert(out)}`);

@@ -9,12 +9,12 @@ import { type Input, type InputOptions, withSession } from './input.ts';
 /** A session as a person reads it, with its structure repaired in memory. It stays readable only while `use` runs. */
 export const withTranscript = <T>(
   input: Input,
-  options: InputOptions,
+  options: InputOptions & { isFolded?: boolean },
   use: (transcript: Transcript) => T | Promise<T>,
 ): Promise<T> =>
   withSession(input, true, options, async ({ session, subject, filing }) => {
     const { title = '(no title)', id, project, bytes } = subject;
     const details = [id, project, size(bytes)].flatMap((detail) => detail || []);
     const outline = outlineOf(await examine(session, structuralSteps(filing)));
-    return use(withSecretsMasked(transcriptOf(preview(title, 100), outline, details)));
+    return use(withSecretsMasked(transcriptOf(preview(title, 100), outline, details), options.isFolded));
   });

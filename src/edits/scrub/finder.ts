@@ -1,5 +1,5 @@
 import type { Span } from '../../session/secrets/escapes.ts';
-import { HIDING } from '../../session/secrets/rules.ts';
+import { mayHide } from '../../session/secrets/rules.ts';
 import { type Needle, SHORTEST_PIECE } from './secrets.ts';
 
 export interface Copy extends Span {
@@ -48,15 +48,14 @@ export class Finder {
   readonly #grams = new Map<number, { needle: Needle; offset: number }[]>();
   readonly #short: ReadonlyMap<string, Needle>;
   readonly #shortPattern: RegExp | undefined;
-  /** Matches where escapes may hide a needle from a search of the bytes as they are. */
-  readonly #hiding: RegExp;
+  /** Some needle has a character that JSON writes, or may write, as an escape. */
+  readonly #isEscaped: boolean;
 
   constructor(needles: readonly Needle[]) {
     this.#short = new Map(needles.flatMap((one) => (one.value.length < SHORTEST_PIECE ? [[one.value, one]] : [])));
     const values = [...this.#short.keys()].sort((a, b) => b.length - a.length);
     this.#shortPattern = values.length ? new RegExp(values.map(escaped).join('|'), 'g') : undefined;
-    const isEscaped = needles.some(({ value }) => /[^ -~]|["\\]/.test(value));
-    this.#hiding = isEscaped ? /[\\\0]/ : HIDING;
+    this.#isEscaped = needles.some(({ value }) => /[^ -~]|["\\]/.test(value));
     // The rules may take a key that was cut short for another. The longer comes first, and so gets the credit.
     const long = needles.filter(({ value }) => value.length >= SHORTEST_PIECE);
     for (const needle of long.sort((a, b) => b.value.length - a.value.length)) {
@@ -71,7 +70,7 @@ export class Finder {
 
   /** False only where no layer of the text holds a copy. */
   mayHold = (text: string): boolean =>
-    this.#hiding.test(text) ||
+    mayHide(text) || (this.#isEscaped && text.includes('\\')) ||
     (this.#shortPattern && text.search(this.#shortPattern) >= 0) ||
     this.#long(text, true).length > 0;
 

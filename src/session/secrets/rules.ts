@@ -33,6 +33,7 @@ const NO_PASSWORD = String.raw`\x00-\x20"<>\\\x60`;
 
 /** As in `://:abc@h`. */
 const SHORTEST_MATCH = 9;
+const MARKS_AT_ONCE = 4;
 const STAND_IN = /^[xX0*._-]*$|[xX]{8}|EXAMPLE|^[a-z]+(?:[_.-][a-z]+)+$|^[A-Z]+(?:[_.-][A-Z]+)+$/;
 const VARIABLE =
   /^[$%]\{?[A-Za-z_]+\}?%?$|^\$[A-Z_]+\d*$|\$[({]|\{[\w.]*\}|\{\{|^\[|^%[s(]|^[*.x•]+$|^\xe2\x80[\xa2\xa6]|^…/;
@@ -126,7 +127,7 @@ const RULES: readonly Rule[] = [
   ),
   value(
     'assigned secret',
-    '(?:_KEY|OKEN|CRET|WORD|pi[_-]?[kK]ey|oken|cret)[\\\\"\' ]{0,20}[=:][\\\\"\' >]{0,20}[\\w.~+/-]{16}',
+    '(?:_KEY|OKEN|CRET|WORD|pi[_-]?[kK]ey|oken|cret)[\\\\"\'\\s]{0,24}[=:][\\\\"\'\\s>]{0,24}[\\w.~+/-]{16}',
     `(?:(?:API|SECRET|ACCESS|PRIVATE)_KEY|_TOKEN|SECRET|PASSWORD|[aA]pi[_-]?[kK]ey|_authToken|client_secret|(?:access|refresh)_token)${ASSIGNED}(\\w[\\w.~+/-]{15,4000}={0,2})(?![\\w(])`,
     (secret) => (/\d/.test(secret) ? ifRandom(secret) : 0),
   ),
@@ -169,20 +170,19 @@ function* keyLinesIn(text: string): Generator<Sighting> {
   }
 }
 
-/** What can hide a secret from the marks: an escape of plain ASCII, or UTF-16. */
-export const HIDING = /\\u00[2-7]|\\\/|\0/;
+/** Whether something can hide a secret from a search: an escape of plain ASCII, or UTF-16. */
+export const mayHide = (text: string) => text.includes('\0') || /\\(?:\/|u00[2-7])/.test(text);
 
 /**
- * A few short patterns are scanned three times faster than one of all the marks. Most tokens have a separator after
+ * A few short patterns are scanned twice as fast as one of all the marks. Most tokens have a separator after
  * their start, and that is looked for first.
  */
 function gatesOf(rules: readonly Rule[]): RegExp[] {
   const isSeparated = ({ start }: Rule) => start && !/\w$/.test(start.replace(/_$/, '-'));
   const starts = rules.filter(isSeparated).map(({ start }) => start);
-  const others = rules.filter((rule) => !isSeparated(rule));
-  const marksOf = (form: Rule['form']) => others.flatMap((rule) => (rule.form === form ? rule.mark : []));
-  const sources = [`[-_.](?<=${starts.join('|')})[\\w.+/=-]{16}`, marksOf('token').join('|'), ...marksOf('value')];
-  return [...sources.map((source) => new RegExp(source)), /PRIVATE KEY/, HIDING];
+  const marks = [...new Set(rules.flatMap((rule) => (isSeparated(rule) ? [] : rule.mark))), 'PRIVATE KEY'];
+  const groups = marks.flatMap((_, at) => (at % MARKS_AT_ONCE ? [] : marks.slice(at, at + MARKS_AT_ONCE).join('|')));
+  return [`[-_.](?<=${starts.join('|')})[\\w.+/=-]{16}`, ...groups].map((source) => new RegExp(source));
 }
 
 let gates: RegExp[] | undefined;
@@ -191,7 +191,7 @@ let gates: RegExp[] | undefined;
 export function mayHoldSecret(text: string): boolean {
   if (text.length < SHORTEST_MATCH) return false;
   gates ??= gatesOf(RULES);
-  return gates.some((gate) => gate.test(text));
+  return gates.some((gate) => gate.test(text)) || mayHide(text);
 }
 
 let compiled: { rule: Rule; mark: RegExp; pattern?: RegExp }[] | undefined;
