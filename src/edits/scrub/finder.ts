@@ -70,7 +70,8 @@ export class Finder {
 
   /** False only where no layer of the text holds a copy. */
   mayHold = (text: string): boolean =>
-    mayHide(text) || (this.#isEscaped && text.includes('\\')) ||
+    mayHide(text) ||
+    (this.#isEscaped && text.includes('\\')) ||
     (this.#shortPattern && text.search(this.#shortPattern) >= 0) ||
     this.#long(text, true).length > 0;
 

@@ -445,7 +445,13 @@ test('no command prints a secret', () => {
     ['scrub', file, '--dry-run'],
     ['fix', `no ${KEY}`],
   ];
-  for (const args of [['show', file], ['show', file, '--format', 'markdown'], ...formats, ...reports, ...reports.map((words) => [...words, '--json'])]) {
+  for (const args of [
+    ['show', file],
+    ['show', file, '--format', 'markdown'],
+    ...formats,
+    ...reports,
+    ...reports.map((words) => [...words, '--json']),
+  ]) {
     const { stdout, stderr } = cdce(args);
     expect(stdout + stderr, args.join(' ')).toContain('sk-ant-api03-');
     for (const piece of [KEY.slice(13, 21), password]) expect(stdout + stderr, args.join(' ')).not.toContain(piece);
