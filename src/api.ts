@@ -149,6 +149,18 @@ export interface Moved {
   changes: Change[];
 }
 
+/** All that one `move` took along. */
+export interface MoveResult {
+  moved: Moved[];
+  /** The folders that the client had run in, each with its new place. Empty where only single sessions moved. */
+  projects: { from: string; to: string }[];
+  /** How many files besides sessions, such as memories; prompts in `history.jsonl`; and entries in `.claude.json`. */
+  files: number;
+  prompts: number;
+  entries: number;
+  remarks: string[];
+}
+
 /** A change that can be taken back. */
 export interface ListedBackup {
   command: string;

@@ -115,8 +115,10 @@ export const move = (
   targets: string | readonly string[],
   options: { cwd: string; dryRun?: boolean; configDir?: string },
 ): Promise<Moved[]> =>
-  refusing('', { ...options }, async () =>
-    (await import('./operations/move.ts')).moveTargets([targets].flat(), { ...options }),
+  refusing(
+    '',
+    { ...options },
+    async () => (await (await import('./operations/move.ts')).moveTargets([targets].flat(), { ...options })).moved,
   );
 
 /** Erases the secrets of these sessions, or with `all` of every one, for good. */

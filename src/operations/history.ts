@@ -1,16 +1,30 @@
 import path from 'node:path';
 import type { ListedBackup } from '../api.ts';
+import { below } from '../session/folders.ts';
 import { Refusal } from '../session/refusal.ts';
 import { Backups, bytesOf, type UndoRecord } from '../store/backups.ts';
+import { readListing } from '../store/find.ts';
 import { historyOf } from '../store/history.ts';
-import { isAgentFile, realEntry, realPath } from '../store/layout.ts';
+import { clientPath, isAgentFile, realEntry, realPath } from '../store/layout.ts';
 import { dropping } from '../store/prune.ts';
 import { placeAfter } from '../store/relocate.ts';
+import { statsOf } from '../store/scope.ts';
 import { resolveOne } from '../store/targets.ts';
 import { deliver } from './deliver.ts';
 import type { UndoOptions } from './undo.ts';
 
 export const MOST_RECENT = 30;
+
+/** A project's path stands for the `move` that brought it there, by way of one of its sessions. */
+function movedTo(target: string, configDir: string): string | undefined {
+  if (!statsOf(target)?.isDirectory()) return undefined;
+  const backups = new Backups(configDir);
+  const moves = backups.recent(MOST_RECENT).filter(({ command }) => command === 'move');
+  const isBelow = (file: string) => below(clientPath(target), readListing(file).cwd ?? '');
+  return moves
+    .flatMap((record) => [...record.sessions.keys()].map((file) => ({ file, record })))
+    .find(({ file, record }) => isBelow(file) && backups.of(file)[0]?.recordPath === record.path)?.file;
+}
 
 /** The session that a TARGET stands for, then its subagents. One that has been deleted is still known to its backups. */
 export function filesWithHistory(target: string, configDir: string): [string, ...string[]] {
@@ -20,6 +34,8 @@ export function filesWithHistory(target: string, configDir: string): [string, ..
     if (!(error instanceof Refusal)) throw error;
     const backups = new Backups(configDir);
     if (historyOf([target], backups).length) return [realPath(target)];
+    const moved = movedTo(target, configDir);
+    if (moved) return [moved];
     const isId = target.length >= 8 && target === path.basename(target);
     const isLink = (link: string) => (isId ? path.basename(link).startsWith(target) : link === realEntry(target));
     const [only, ...others] = new Set([

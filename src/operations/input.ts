@@ -6,7 +6,7 @@ import { Refusal } from '../session/refusal.ts';
 import type { Session } from '../session/resume/session.ts';
 import { labelOf } from '../session/resume/title.ts';
 import { type FilingReader, filingReader } from '../store/filing.ts';
-import { defaultConfigDir, isInProjectFolder, ownerOf, realPath, stemOf } from '../store/layout.ts';
+import { defaultConfigDir, homeOf, isInProjectFolder, ownerOf, realPath, stemOf } from '../store/layout.ts';
 import { type OpenFile, withFile } from '../store/open-file.ts';
 
 /** A session file's path, or its bytes. */
@@ -26,13 +26,13 @@ export interface Loaded {
 }
 
 function subjectOf(session: Session, { path, size, stats }: OpenFile): Subject {
-  const { titles, cwd, sessionId } = labelOf(session);
+  const { titles, cwd, folders, sessionId } = labelOf(session);
   const subagentOf = ownerOf(path, sessionId);
   return {
     path,
     id: stemOf(path),
     title: titles[0],
-    project: cwd,
+    project: homeOf(path, folders) ?? cwd,
     subagentOf,
     bytes: size,
     modified: stats.mtime.toISOString(),

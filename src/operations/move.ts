@@ -1,17 +1,31 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Moved } from '../api.ts';
-import { PathRewriter, repathEdit } from '../edits/repath.ts';
+import type { Change, Moved, MoveResult } from '../api.ts';
+import { firstSentPathEdit, Repathing } from '../edits/repath/repath.ts';
+import { SidePaths } from '../edits/repath/side-paths.ts';
 import { revise } from '../engine/revise.ts';
+import { loadSession } from '../session/file/load.ts';
+import { refuseOtherFormats } from '../session/file/recognize.ts';
+import { lineChunks } from '../session/file/scan.ts';
+import { serialize } from '../session/file/serialize.ts';
+import { chunksOf, type Range, readRange } from '../session/file/source.ts';
+import { isWindowsPath } from '../session/folders.ts';
+import { CLIENT } from '../session/limits.ts';
 import { Refusal } from '../session/refusal.ts';
+import { count } from '../session/text/words.ts';
 import { describeFailure, ifExists } from '../store/failure.ts';
-import { filingReader } from '../store/filing.ts';
-import { readListing, subagentFinder } from '../store/find.ts';
-import { companionDir, defaultConfigDir, isAgentFile, projectDir, realPath, stemOf } from '../store/layout.ts';
-import { assertVacant } from '../store/relocate.ts';
+import { readListing } from '../store/find.ts';
+import { clientPath, configDirOf, defaultConfigDir, isAgentFile, projectDir, realPath } from '../store/layout.ts';
+import { assertNotOpen } from '../store/open-clients.ts';
+import { withFile } from '../store/open-file.ts';
+import { rivalServers } from '../store/project-entries.ts';
+import { statsOf } from '../store/scope.ts';
 import { resolveTargets } from '../store/targets.ts';
-import { deliver, type WriteOptions } from './deliver.ts';
-import { withSession } from './input.ts';
+import { type Delivery, deliver, type WriteOptions } from './deliver.ts';
+import { toChanges } from './findings.ts';
+import { Merge } from './move-files.ts';
+import { departureOf, planSessions, type SessionPlan } from './move-plan.ts';
+import { assertNoClientIn, cargoOf, type ProjectPlan, planProjects, spellingsOf } from './move-project.ts';
 
 export interface MoveOptions extends WriteOptions {
   cwd: string;
@@ -19,52 +33,141 @@ export interface MoveOptions extends WriteOptions {
   onProgress?(done: number, total: number): void;
 }
 
-/** Gives sessions to the project at `cwd`. Nothing moves unless all of them can. */
-export async function move(files: readonly string[], options: MoveOptions): Promise<Moved[]> {
-  const { cwd, configDir = defaultConfigDir() } = options;
+function newFolder({ cwd }: MoveOptions): string {
   if (typeof cwd !== 'string') throw new Refusal('--cwd has to name the new folder');
   if (!ifExists(() => fs.statSync(cwd))?.isDirectory()) throw new Refusal(`--cwd ${cwd} is not a folder`);
-  const folder = projectDir(configDir, cwd);
-  const [newCwd, realFolder, subagents] = [realPath(cwd), realPath(folder), subagentFinder()];
-  const leaving = files.filter((file) => realPath(path.dirname(file)) !== realFolder);
-  if (!leaving.length) return [];
-  if (new Set(leaving.map(stemOf)).size < leaving.length)
-    throw new Refusal('two of these sessions have the same id, so they cannot share a project');
-  const relocation = (from: string) => ({ from: path.resolve(from), to: path.join(folder, path.basename(from)) });
-  const plans = leaving.map((file) => {
-    const sources = [companionDir(file), ...subagents.loose(file), file].filter((source) => fs.existsSync(source));
-    return { file, moves: sources.map(relocation) };
-  });
-  for (const { to } of plans.flatMap(({ moves }) => moves)) assertVacant(to);
-  // Forks point into the folder of the session that they came from, so every moved session's paths are rewritten in each.
-  const paths = new PathRewriter(leaving.map(companionDir).map(relocation));
-  const reading = { readFiling: filingReader(configDir) };
-
-  return deliver('move', options, async (delivery) => {
-    await delivery.transaction?.claim(leaving);
-    const moved: Moved[] = [];
-    for (const { file, moves } of plans) {
-      const { id, titles, cwd: oldCwd } = readListing(file);
-      const repath = (part: string) =>
-        withSession(part, true, reading, async (loaded) =>
-          delivery.revision(loaded, await revise(loaded.session, [], [repathEdit({ oldCwd, newCwd, paths })])),
-        ).catch((error) => {
-          throw new Refusal(`${part}: ${describeFailure(error, part)}`);
-        });
-      for (const agent of subagents.all(file)) await repath(agent);
-      const { changes } = await repath(file);
-      for (const { from, to } of moves) await delivery.transaction?.move(from, to, file);
-      moved.push({ id, title: titles[0], ...relocation(file), changes });
-      options.onProgress?.(moved.length, plans.length);
-    }
-    return moved;
-  });
+  return clientPath(cwd);
 }
 
-/** Moves the sessions that targets stand for. A project's path stands for all of its own. */
-export function moveTargets(targets: readonly string[], options: MoveOptions): Promise<Moved[]> {
+function* wholeLines(range: Range): Generator<Buffer> {
+  for (const [chunk] of lineChunks(range)) yield chunk;
+}
+
+/** Streams a file's new bytes to the delivery. Only signed thinking after a changed path takes the engine. */
+const repathFile = (target: string, repathing: Repathing, { transaction }: Delivery): Promise<Change[]> =>
+  withFile(target, async (file) => {
+    refuseOtherFormats(readRange({ ...file.whole, end: CLIENT.pickerWindowBytes }));
+    const { changes, endangersThinking } = repathing.survey(wholeLines(file.whole));
+    if (!changes) return [];
+    const revised = endangersThinking && (await revise(loadSession(file), [], [firstSentPathEdit(repathing.paths)]));
+    const chunks = repathing.rewrite(revised ? serialize(revised.session) : chunksOf(file.whole));
+    if (transaction) await transaction.write(target, chunks, { session: target, replaces: file, keepsTime: true });
+    else for (const _ of chunks);
+    const { first, lines } = repathing.changed;
+    const action = `rewrite the paths on ${count(lines, 'line')}`;
+    return [
+      ...(lines ? [{ check: 'move', line: first, message: 'lines name the old folder', action }] : []),
+      ...(revised ? toChanges(revised) : []),
+    ];
+  }).catch((error) => {
+    throw new Refusal(`${target}: ${describeFailure(error, target)}`);
+  });
+
+async function stageSession(plan: SessionPlan, paths: SidePaths, delivery: Delivery): Promise<Moved> {
+  const { listing, folder, placeOf, parts, others, way } = plan;
+  const from = path.resolve(listing.path);
+  const moved = { id: listing.id, title: listing.titles[0], from, to: path.join(folder, path.basename(from)) };
+  if (way === 'already there') {
+    delivery.transaction?.fileUnder(moved.to);
+    await delivery.transaction?.retire(from);
+    const message = 'the new project has all of this session already';
+    return { ...moved, changes: [{ check: 'move', line: null, message, action: 'keep that one' }] };
+  }
+  const repath = (file: string) => repathFile(file, new Repathing(placeOf, paths), delivery);
+  for (const file of others) await repath(file);
+  const changes = await repath(from);
+  if (way === 'moves') for (const part of parts) await delivery.transaction?.move(part.from, part.to, from);
+  return { ...moved, changes };
+}
+
+/** Nothing moves unless all of it can. */
+async function moveAll(
+  files: readonly string[],
+  project: ProjectPlan | undefined,
+  options: MoveOptions,
+): Promise<MoveResult> {
   const { configDir = defaultConfigDir() } = options;
-  const files = resolveTargets(targets, { configDir, prefersProject: true }).filter((file) => !isAgentFile(file));
-  if (!files.length) throw new Refusal('name a session to move; subagents move with theirs');
-  return move(files, options);
+  const cwd = newFolder(options);
+  const { departures = [], patches = [], projects = [], vacated = [] } = project ?? {};
+  const [folder, included] = [projectDir(configDir, cwd), new Set(departures.map(({ listing }) => listing.path))];
+  const singles = files
+    .filter((file) => !included.has(path.resolve(file)))
+    .map(readListing)
+    // Two folders can share one project folder.
+    .filter((one) => realPath(path.dirname(one.path)) !== realPath(folder) || (one.isAtHome && one.cwd !== cwd))
+    .map((listing) => departureOf(listing, folder, cwd));
+  const plans = await planSessions([...departures, ...singles]);
+  const parts = plans.flatMap((plan) => plan.parts);
+  const cargo = project ? cargoOf(project, new Set(parts.map(({ from }) => from))) : [];
+  const spare = plans.flatMap((plan) => (plan.way === 'already there' ? plan.parts.slice(0, -1) : []));
+  const merge = await Merge.plan([...cargo, ...spare]);
+  // Forks point into the folder of the session that they came from, so every moved session's paths are rewritten in each.
+  const paths = new SidePaths([...parts, ...cargo]);
+  const entries = patches.flatMap((patch) => patch.entries);
+  const result: MoveResult = {
+    moved: [],
+    projects,
+    files: merge.files.length,
+    prompts: patches.flatMap(({ prompts }) => prompts).reduce((sum, { keys }) => sum + keys.length, 0),
+    entries: entries.length,
+    remarks: [
+      ...merge.remarks,
+      ...entries.flatMap((entry) =>
+        rivalServers(entry).map((name) => `Both projects have an MCP server "${name}"; that of ${entry.to} stays.`),
+      ),
+    ],
+  };
+  if (!(plans.length + result.files + patches.length)) return { ...result, projects: [] };
+
+  const sessions = plans.map(({ listing }) => listing.path);
+  assertNotOpen(sessions, configDir);
+  if (project) assertNoClientIn(project, configDir);
+  await deliver('move', options, async (delivery) => {
+    const { transaction } = delivery;
+    await transaction?.claim(sessions);
+    for (const plan of plans) {
+      result.moved.push(await stageSession(plan, paths, delivery));
+      options.onProgress?.(result.moved.length, plans.length);
+    }
+    if (!transaction) return;
+    await merge.stage(transaction);
+    for (const patch of patches) await transaction.patch(patch);
+    if (!plans.length) transaction.fileUnder(cwd);
+    await transaction.drop(
+      [],
+      vacated.map(({ from }) => from),
+    );
+    if (project) assertNoClientIn(project, configDir);
+  });
+  return result;
+}
+
+/** Gives sessions to the project at `cwd`. */
+export const move = async (files: readonly string[], options: MoveOptions): Promise<Moved[]> =>
+  (await moveAll(files, undefined, options)).moved;
+
+/** Moves what targets stand for. A path stands for all that the client keeps of the projects at it and below it. */
+export async function moveTargets(targets: readonly string[], options: MoveOptions): Promise<MoveResult> {
+  const { configDir = defaultConfigDir() } = options;
+  const cwd = newFolder(options);
+  const projectAt = (olds: readonly string[]) => planProjects(olds.flatMap(spellingsOf), cwd, configDir);
+  const sessionsOf = (named: readonly string[]) => resolveTargets(named, { configDir, prefersProject: true });
+  const isPath = (target: string) => statsOf(target)?.isDirectory() ?? (/[\\/]/.test(target) || isWindowsPath(target));
+  const isProject = (target: string) => !configDirOf(path.join(target, '_')) && projectAt([target]).projects.length > 0;
+  const olds = targets.filter((target) => target !== 'current' && isPath(target) && isProject(target));
+  let files: string[];
+  try {
+    files = sessionsOf(targets.filter((target) => !olds.includes(target)));
+  } catch (error) {
+    // A bare name may be that of a folder which was here.
+    const gone = targets.filter(
+      (target) => /^[^-]/.test(target) && !statsOf(target) && !isPath(target) && isProject(target),
+    );
+    if (!gone.length) throw error;
+    olds.push(...gone);
+    files = sessionsOf(targets.filter((target) => !olds.includes(target)));
+  }
+  const sessions = files.filter((file) => !isAgentFile(file));
+  if (!sessions.length && !olds.length) throw new Refusal('name a session to move; subagents move with theirs');
+  return moveAll(sessions, olds.length ? projectAt(olds) : undefined, options);
 }

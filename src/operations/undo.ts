@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { Undone } from '../api.ts';
-import { PathRewriter } from '../edits/repath.ts';
+import { SidePaths } from '../edits/repath/side-paths.ts';
 import { chunksOf, type Range } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
 import { Backups, type UndoRecord } from '../store/backups.ts';
@@ -13,6 +13,7 @@ import { reversed } from '../store/patches.ts';
 import { restoredBytes, type Store } from '../store/recover.ts';
 import { assertVacant, isTaken, placeAfter } from '../store/relocate.ts';
 import type { Relocation, WrittenFile } from '../store/schemas.ts';
+import { statsOf } from '../store/scope.ts';
 import { type Delivery, deliver } from './deliver.ts';
 import { storeAt } from './recover.ts';
 
@@ -54,8 +55,11 @@ function movesOf({ moves, sessions, files }: UndoRecord): Relocation[] {
     const folder = { from: companionDir(was), to: companionDir(now) };
     return known.has(folder.to) || !isTaken(folder.to) ? [] : folder;
   });
-  for (const { from } of [...folders, ...moves]) assertVacant(from);
-  return [...folders, ...moves.filter(({ to }) => isTaken(to))];
+  // A client that is started in the old folder makes its empty `memory/` again.
+  const isEmptyFolder = (place: string) => statsOf(place)?.isDirectory() && !fs.readdirSync(place).length;
+  const due = [...folders, ...moves.filter(({ from, to }) => !(isTaken(from) && isEmptyFolder(to)))];
+  for (const { from } of due) assertVacant(from);
+  return due.filter(({ to }) => isTaken(to));
 }
 
 async function withBackup<T>(backup: string, before: Checksum, use: (old: Range) => Promise<T>): Promise<T> {
@@ -116,7 +120,11 @@ async function takeBack(record: UndoRecord, delivery: Delivery, configDir: strin
   await (delivery.transaction?.claim(sessions) ?? assertNotOpen(sessions, configDir));
   const moves = movesOf(record);
   const back = moves.map(({ from, to }) => ({ from: to, to: from }));
-  const paths = moves.length ? new PathRewriter(back) : undefined;
+  // Memories move file by file.
+  const entryOf = (file: string) => file.replace(/(?<=[\\/]memory)[\\/][^\\/]+$/, '');
+  const paths = moves.length
+    ? new SidePaths(back.map(({ from, to }) => ({ from: entryOf(from), to: entryOf(to) })))
+    : undefined;
   const store = storeAt(configDir, paths?.rewrite);
   const placeOf = placeAfter(moves);
   const files = new Set<string>();

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Label, readLabel } from '../session/resume/title.ts';
 import { ifExists } from './failure.ts';
-import { companionDir, isAgentFile, ownerByPath, projectsDir, sessionFileOf, stemOf } from './layout.ts';
+import { companionDir, homeOf, isAgentFile, ownerByPath, projectsDir, sessionFileOf, stemOf } from './layout.ts';
 import { OpenFile } from './open-file.ts';
 
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git']);
@@ -42,9 +42,13 @@ export function walk(
   return files.sort();
 }
 
+/** An earlier version of a session, which the client keeps beside it and does not list. */
+export const isSetAside = (file: string) => /\.(orphaned-[^\\/]*\.jsonl|jsonl\.superseded-[^\\/]*)$/.test(file);
+
 /** The client keeps other JSONL near its sessions: the prompt history, and logs in a session's own folder. */
 const isSessionFile = (relative: string) =>
   relative.endsWith('.jsonl') &&
+  !isSetAside(relative) &&
   path.basename(relative) !== 'history.jsonl' &&
   (isAgentFile(relative) || !/(^|[\\/])(subagents|tool-results|memory)[\\/]/.test(relative));
 
@@ -60,7 +64,9 @@ export function sessionFilesIn(folder: string): string[] {
 export const allSessionFiles = (configDir: string) => sessionFilesIn(projectsDir(configDir));
 
 /** A session as a list shows it. */
-export interface Listing extends Label {
+export interface Listing extends Omit<Label, 'folders'> {
+  /** Its project folder is named after its `cwd`. */
+  isAtHome?: boolean;
   path: string;
   id: string;
   size: number;
@@ -72,7 +78,16 @@ export function readListing(file: string): Listing {
   let open: OpenFile | undefined;
   try {
     open = new OpenFile(file);
-    return { ...readLabel(open), path: file, id: stemOf(file), size: open.size, modified: open.stats.mtimeMs };
+    const { folders, ...label } = readLabel(open);
+    const home = homeOf(file, folders);
+    return {
+      ...label,
+      ...(home && { cwd: home, isAtHome: true }),
+      path: file,
+      id: stemOf(file),
+      size: open.size,
+      modified: open.stats.mtimeMs,
+    };
   } catch {
     return { titles: [], cwd: undefined, sessionId: undefined, path: file, id: stemOf(file), size: 0, modified: 0 };
   } finally {
@@ -100,6 +115,20 @@ export function subagentFinder() {
     return agents.get(stemOf(file)) ?? [];
   }
   return { loose, all: (file: string) => [...sessionFilesIn(companionDir(file)).filter(ownerByPath), ...loose(file)] };
+}
+
+/** Finds the copies of sessions that the client, a sync tool or the user left beside them. Make one for each run. */
+export function copyFinder(): (file: string) => string[] {
+  const byFolder = new Map<string, Map<string | undefined, string[]>>();
+  const ownerOf = (name: string) =>
+    /^(.+?)\.(?:orphaned-.*\.jsonl$|jsonl\.superseded-)/.exec(name)?.[1] ??
+    /^([0-9a-f-]{36})(?!\.jsonl$)\W.*jsonl/.exec(name)?.[1];
+  return (file) => {
+    const folder = path.dirname(file);
+    const copies = byFolder.get(folder) ?? groupBy(ifExists(() => fs.readdirSync(folder).sort()) ?? [], ownerOf);
+    byFolder.set(folder, copies);
+    return (copies.get(stemOf(file)) ?? []).map((name) => path.join(folder, name));
+  };
 }
 
 /** The files of each session: its subagents', and then its own. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { isWindowsPath, upFrom } from '../session/folders.ts';
 
 const LONGEST_FOLDER_NAME = 200;
 
@@ -29,8 +30,37 @@ export function encodeProject(realCwd: string): string {
   return `${name.slice(0, LONGEST_FOLDER_NAME)}-${Math.abs(hash).toString(36)}`;
 }
 
-export const projectDir = (configDir: string, cwd: string) =>
-  path.join(projectsDir(configDir), encodeProject(realPath(cwd)));
+/** A folder's path as the client records it. */
+export const clientPath = (cwd: string, platform = process.platform) =>
+  platform === 'darwin' ? realPath(cwd).normalize() : realPath(cwd);
+
+export const encodedDir = (configDir: string, cwd: string) =>
+  path.join(projectsDir(configDir), encodeProject(clientPath(cwd)));
+
+/** The client takes this name only together with `CLAUDE_CONFIG_DIR`, and only if it is a plain one. */
+function givenName({ CLAUDE_CONFIG_DIR: config, CLAUDE_CODE_PROJECT_DIR_NAME: name = '' } = process.env) {
+  return config && /^(?!(con|prn|aux|nul|com\d|lpt\d)$)[\w-]{1,64}$/i.test(name) ? name : undefined;
+}
+
+/** Where a client that is started in `cwd` files its sessions. */
+export function projectDir(configDir: string, cwd: string): string {
+  const name = givenName();
+  return name ? path.join(projectsDir(configDir), name) : encodedDir(configDir, cwd);
+}
+
+export const isEncodedName = (name: string) => /^([A-Za-z]-)?-[\w-]*$/.test(name);
+
+/** Of the folders that a session names and those above them, the one that its project folder is named after. */
+export function homeAmong(folders: readonly string[], projectName: string): string | undefined {
+  const isNamesake = (folder: string) =>
+    isWindowsPath(folder)
+      ? encodeProject(folder).toLowerCase() === projectName.toLowerCase()
+      : encodeProject(folder) === projectName || encodeProject(folder.normalize()) === projectName;
+  return folders.find(isNamesake) ?? folders.flatMap((folder) => [...upFrom(folder)]).find(isNamesake);
+}
+
+export const homeOf = (file: string, folders: readonly string[]) =>
+  homeAmong(folders, path.basename(path.dirname(path.resolve(file))));
 
 /** The file of the session with this id, in whichever project. */
 export function filedAs(id: string, configDir: string): string | undefined {
@@ -71,8 +101,7 @@ export function configDirOf(file: string): string | undefined {
 
 /** Also true of a project folder copied out of its config folder, which is known by its encoded name. */
 export const isInProjectFolder = (file: string) =>
-  Boolean(configDirOf(file) ?? ownerByPath(file)) ||
-  /^([A-Za-z]-)?-[\w-]+$/.test(path.basename(path.dirname(path.resolve(file))));
+  Boolean(configDirOf(file) ?? ownerByPath(file)) || isEncodedName(path.basename(path.dirname(path.resolve(file))));
 
 /** The id of the session that a subagent's file belongs to: by its folder, or else as its lines say. */
 export const ownerOf = (file: string, sessionId: string | undefined) =>

@@ -2,6 +2,7 @@
 // says what to change, and is applied or taken back in whatever the file holds by then.
 import fs from 'node:fs';
 import { readRange } from '../session/file/source.ts';
+import type { Placing } from '../session/folders.ts';
 import { asString, parseRecord } from '../session/json.ts';
 import { spanAt } from '../session/text/json-text.ts';
 import type { Journal } from './journal.ts';
@@ -11,9 +12,6 @@ import { promptLines, rewritePrompts } from './prompt-history.ts';
 import { isTaken } from './relocate.ts';
 import type { Patch, PatchStep, PromptMove } from './schemas.ts';
 import { rewriteShared, type SharedOptions } from './shared-file.ts';
-
-/** A folder's new place, or nothing where it stays. */
-type Placing = (folder: string) => string | undefined;
 
 /** Reads the lines of a prompt history in order. A prompt is known by its time, since `scrub` may change its words. */
 function promptReader() {

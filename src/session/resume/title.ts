@@ -1,6 +1,6 @@
 import { lineEnd, scanLines } from '../file/scan.ts';
 import { readRange, type Source } from '../file/source.ts';
-import { asString, parseRecord } from '../json.ts';
+import { asObject, asString, parseRecord } from '../json.ts';
 import { CLIENT, MIB } from '../limits.ts';
 import { Line } from '../record/line.ts';
 import { TITLE_FIELDS } from '../record/record.ts';
@@ -12,7 +12,10 @@ import type { Session } from './session.ts';
 export interface Label {
   /** Every name that the user may know it by, best first. */
   titles: string[];
+  /** Where it began, or went by `/cd`. */
   cwd: string | undefined;
+  /** The folders that it may be filed under, likeliest first. */
+  folders: string[];
   sessionId: string | undefined;
 }
 
@@ -41,17 +44,27 @@ function* firstLines(source: Source): Generator<Line> {
   }
 }
 
+function firstLink(lines: Iterable<Line>): Line | undefined {
+  for (const line of lines) if (line.isLink) return line;
+  return undefined;
+}
+
 /** `all` is read only where the head holds no prompt, as when the first one comes with an image. */
-function labelFrom(head: readonly Line[], tail: readonly Line[], all: Iterable<Line>): Label {
+function labelFrom(head: readonly Line[], tail: readonly Line[], all: () => Iterable<Line>): Label {
   const lines = [...head, ...tail];
   const [custom, ai, summary, last] = [...TITLE_FIELDS.keys()].map(
     (type) => lines.findLast((line) => line.title && line.type === type)?.title,
   );
-  const first = head.find((line) => line.prompt)?.prompt ?? (custom || ai || summary ? undefined : openingAmong(all));
-  const { cwd, sessionId } = lines.find((line) => line.isLink)?.peek() ?? {};
+  const first = head.find((line) => line.prompt)?.prompt ?? (custom || ai || summary ? undefined : openingAmong(all()));
+  const { cwd, sessionId } = (firstLink(head) ?? firstLink(all()) ?? firstLink(tail))?.peek() ?? {};
+  const latest = (type: string) => lines.findLast((line) => line.type === type)?.peek();
+  const relocated = asString(latest('relocated')?.relocatedCwd);
+  const { worktreePath, originalCwd } = asObject(latest('worktree-state')?.worktreeSession) ?? {};
+  const later = (firstLink(tail) ?? head.findLast((line) => line.isLink))?.peek().cwd;
   return {
     titles: [custom, ai, summary, first, last].flatMap((title) => title ?? []),
-    cwd: asString(cwd),
+    cwd: relocated ?? asString(cwd),
+    folders: [...new Set([relocated, cwd, worktreePath, originalCwd, later].flatMap((one) => asString(one) || []))],
     sessionId: asString(sessionId),
   };
 }
@@ -79,7 +92,7 @@ export function readLabel(source: Source): Label {
   return labelFrom(
     skim(window(0), (line) => line.prompt),
     tail,
-    firstLines(source),
+    () => firstLines(source),
   );
 }
 
@@ -98,5 +111,12 @@ export function pickerView(lines: readonly Line[]): [head: Line[], tail: Line[]]
   return [within(0, 1), within(lines.length - 1, -1).reverse()];
 }
 
-export const labelOf = ({ lines, skipped }: Session): Label =>
-  skipped ? readLabel(skipped.source) : labelFrom(...pickerView(lines), lines);
+const labels = new WeakMap<Session, Label>();
+
+export function labelOf(session: Session): Label {
+  const { lines, skipped } = session;
+  const label =
+    labels.get(session) ?? (skipped ? readLabel(skipped.source) : labelFrom(...pickerView(lines), () => lines));
+  labels.set(session, label);
+  return label;
+}

@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { worktreeOf } from '../session/folders.ts';
+import { ifExists } from './failure.ts';
+import { copyFinder, isSetAside, readListing } from './find.ts';
+import { clientPath, encodedDir, isAgentFile, projectDir, projectsDir } from './layout.ts';
+
+const namesIn = (folder: string) => ifExists(() => fs.readdirSync(folder).sort()) ?? [];
+
+/** On Windows, a look at a network path would open a connection. */
+export const isMissing = (file: string) => !/^[\\/]{2}/.test(file) && !fs.existsSync(file);
+
+export const projectFolders = (configDir: string) =>
+  namesIn(projectsDir(configDir)).map((name) => path.join(projectsDir(configDir), name));
+
+/** A project folder's own sessions, without their subagents and copies. */
+export function sessionsAtTop(folder: string): string[] {
+  const files = namesIn(folder)
+    .filter((name) => name.endsWith('.jsonl') && !name.startsWith('.') && !isAgentFile(name) && !isSetAside(name))
+    .map((name) => path.join(folder, name));
+  const copies = new Set(files.flatMap(copyFinder()));
+  return files.filter((file) => !copies.has(file));
+}
+
+const MOST_ASKED = 5;
+
+/** The folder that a project folder is named after, as its sessions say. */
+export function homeOfFolder(folder: string): string | undefined {
+  for (const file of sessionsAtTop(folder).slice(0, MOST_ASKED)) {
+    const { cwd, isAtHome } = readListing(file);
+    if (isAtHome) return cwd;
+  }
+  return undefined;
+}
+
+/** The worktrees that git knows of, wherever they lie. */
+function linkedWorktrees(repository: string): string[] {
+  const folder = path.join(repository, '.git', 'worktrees');
+  return namesIn(folder).flatMap((name) => {
+    const link = ifExists(() => fs.readFileSync(path.join(folder, name, 'gitdir'), 'utf8').trim());
+    return link ? path.dirname(path.resolve(folder, name, link)) : [];
+  });
+}
+
+/** The project folders that the client uses for the folder `cwd`: its own, and then those of its worktrees, present or removed. */
+export function foldersOfProject(configDir: string, cwd: string): string[] {
+  const [real, encoded] = [clientPath(cwd), encodedDir(configDir, cwd)];
+  // A name from the environment is given for the folder at hand, and cannot stand for every path.
+  const isNamed = real === clientPath('.') || (fs.existsSync(real) && !fs.existsSync(encoded));
+  const start = encodedDir(configDir, path.join(real, '.claude', 'worktrees')).slice(
+    0,
+    projectsDir(configDir).length + 200,
+  );
+  const made = projectFolders(configDir).filter(
+    (folder) => folder.startsWith(start) && worktreeOf(homeOfFolder(folder) ?? '')?.repository === real,
+  );
+  const linked = linkedWorktrees(real).map((worktree) => encodedDir(configDir, worktree));
+  return [...new Set([isNamed ? projectDir(configDir, cwd) : encoded, ...made, ...linked])].filter(fs.existsSync);
+}
