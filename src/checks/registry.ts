@@ -28,6 +28,7 @@ import { conflictMarkers } from './lines/conflict-markers.ts';
 import { encoding } from './lines/encoding.ts';
 import { bulk } from './metadata/bulk.ts';
 import { contextSize } from './metadata/context-size.ts';
+import { missingFolder } from './metadata/missing-folder.ts';
 import { noConversation } from './metadata/no-conversation.ts';
 import { picker } from './metadata/picker.ts';
 import { recordedError } from './metadata/recorded-error.ts';
@@ -82,6 +83,7 @@ export const CHECKS: readonly Check[] = [
   syntheticTail,
   recordedError,
   picker,
+  missingFolder,
   noConversation,
   bulk,
   retention,

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { selectChecks } from '../checks/plan.ts';
 import { diagnose } from '../operations/diagnose.ts';
 import { namer } from '../report/commands.ts';
@@ -10,19 +11,24 @@ import { Refusal } from '../session/refusal.ts';
 import { currentSessionId } from '../store/clients.ts';
 import { filingReader } from '../store/filing.ts';
 import { allSessionFiles, sessionFilesIn } from '../store/find.ts';
-import { defaultConfigDir, projectDir, projectsDir, stemOf } from '../store/layout.ts';
+import { defaultConfigDir, projectsDir, stemOf } from '../store/layout.ts';
+import { foldersOfProject } from '../store/projects.ts';
 import { resolveTargets } from '../store/targets.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 import { runOver, statusOf } from './run-over.ts';
 import { inputOf } from './streams.ts';
 
-function filesFor({ all, targets = [] }: Args<'doctor'>, configDir: string): string[] {
+const renameRows = async (configDir: string, hasSessions: boolean) =>
+  (await import('../report/lost.ts')).renameRows(configDir, hasSessions);
+
+async function filesFor({ all, targets = [] }: Args<'doctor'>, configDir: string): Promise<string[]> {
   if (all && targets.length) throw new Refusal('give a TARGET or --all, but not both');
   if (targets.length) return resolveTargets(targets, { configDir, isLenient: true, takesStream: true });
-  const files = all ? allSessionFiles(configDir) : sessionFilesIn(projectDir(configDir, '.'));
+  const files = all ? allSessionFiles(configDir) : foldersOfProject(configDir, '.').flatMap(sessionFilesIn);
   if (!files.length && !all)
     throw new Refusal(
       'this folder has no Claude Code sessions; name one, or check every project with `cdce doctor --all`',
+      (await renameRows(configDir, false)).map(stripVTControlCharacters),
     );
   if (!files.length) tell(`There are no sessions in ${shellWord(projectsDir(configDir))}.`);
   return files;
@@ -32,7 +38,7 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
   const { strict, only, ignore, all } = args;
   selectChecks(args);
   const configDir = defaultConfigDir();
-  const files = filesFor(args, configDir);
+  const files = await filesFor(args, configDir);
   const readFiling = filingReader(configDir);
   const current = currentSessionId(configDir);
   const reports = await runOver(files, {
@@ -56,7 +62,7 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
       ? ['--all']
       : args.targets?.length
         ? args.targets.map((target) => shellWord(target))
-        : [shellWord(projectDir(configDir, '.'))];
+        : foldersOfProject(configDir, '.').map((folder) => shellWord(folder));
     const flags = [
       strict && '--strict',
       only && `--only ${shellWord(String(only))}`,
@@ -73,6 +79,8 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
         ? sessionReport(single, name, fix)
         : (await import('../report/overview.ts')).overview(groups, name, fix),
     );
+    const renames = all || args.targets?.length ? [] : await renameRows(configDir, true);
+    if (renames.length) print(['', ...renames]);
   }
   return statusOf(reports);
 }

@@ -14,6 +14,8 @@ export interface Departure {
   listing: Listing;
   folder: string;
   placeOf: Placing;
+  /** It goes without its project, so the files that it worked on are where they were. */
+  isAlone?: boolean;
 }
 
 export interface SessionPlan extends Departure {
@@ -29,6 +31,7 @@ export interface SessionPlan extends Departure {
 export const departureOf = (listing: Listing, folder: string, cwd: string): Departure => ({
   listing,
   folder,
+  isAlone: true,
   placeOf: listing.cwd ? placing(listing.cwd, cwd) : () => undefined,
 });
 

@@ -7,7 +7,7 @@ import { groupBy, readListing } from '../store/find.ts';
 import { encodedDir, encodeProject, isEncodedName, projectDir, realEntry, realPath } from '../store/layout.ts';
 import { entriesPatch, promptsPatch } from '../store/patches.ts';
 import { clientStateFiles } from '../store/project-entries.ts';
-import { projectFolders, sessionsAtTop } from '../store/projects.ts';
+import { namesIn, projectFolders, sessionsAtTop } from '../store/projects.ts';
 import { promptHistoryFile } from '../store/prompt-history.ts';
 import type { Patch, Relocation } from '../store/schemas.ts';
 import { statsOf } from '../store/scope.ts';
@@ -41,7 +41,7 @@ const keyOf = (folder: string) => encodeProject(folder.normalize()).toLowerCase(
 /** The folder inside `root` whose path from there is encoded as `rest`. */
 function decodeBelow(root: string, rest: string): string[] | undefined {
   if (!rest) return [];
-  for (const name of statsOf(root)?.isDirectory() ? fs.readdirSync(root) : []) {
+  for (const name of namesIn(root)) {
     const part = `-${encodeProject(name)}`;
     const isNext = `${rest}-`.startsWith(`${part}-`) && statsOf(path.join(root, name))?.isDirectory();
     const inner = isNext && decodeBelow(path.join(root, name), rest.slice(part.length));

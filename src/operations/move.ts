@@ -16,6 +16,7 @@ import { count } from '../session/text/words.ts';
 import { describeFailure, ifExists } from '../store/failure.ts';
 import { readListing } from '../store/find.ts';
 import { clientPath, configDirOf, defaultConfigDir, isAgentFile, projectDir, realPath } from '../store/layout.ts';
+import { once } from '../store/once.ts';
 import { assertNotOpen } from '../store/open-clients.ts';
 import { withFile } from '../store/open-file.ts';
 import { rivalServers } from '../store/project-entries.ts';
@@ -64,7 +65,7 @@ const repathFile = (target: string, repathing: Repathing, { transaction }: Deliv
   });
 
 async function stageSession(plan: SessionPlan, paths: SidePaths, delivery: Delivery): Promise<Moved> {
-  const { listing, folder, placeOf, parts, others, way } = plan;
+  const { listing, folder, parts, others, way } = plan;
   const from = path.resolve(listing.path);
   const moved = { id: listing.id, title: listing.titles[0], from, to: path.join(folder, path.basename(from)) };
   if (way === 'already there') {
@@ -73,10 +74,11 @@ async function stageSession(plan: SessionPlan, paths: SidePaths, delivery: Deliv
     const message = 'the new project has all of this session already';
     return { ...moved, changes: [{ check: 'move', line: null, message, action: 'keep that one' }] };
   }
-  const repath = (file: string) => repathFile(file, new Repathing(placeOf, paths), delivery);
+  const repath = (file: string) => repathFile(file, new Repathing(plan, paths), delivery);
   for (const file of others) await repath(file);
   const changes = await repath(from);
   if (way === 'moves') for (const part of parts) await delivery.transaction?.move(part.from, part.to, from);
+  else if (changes.length === 0) delivery.transaction?.fileUnder(from);
   return { ...moved, changes };
 }
 
@@ -150,7 +152,8 @@ export const move = async (files: readonly string[], options: MoveOptions): Prom
 export async function moveTargets(targets: readonly string[], options: MoveOptions): Promise<MoveResult> {
   const { configDir = defaultConfigDir() } = options;
   const cwd = newFolder(options);
-  const projectAt = (olds: readonly string[]) => planProjects(olds.flatMap(spellingsOf), cwd, configDir);
+  const planned = once((olds) => planProjects(olds.split('\0').flatMap(spellingsOf), cwd, configDir));
+  const projectAt = (olds: readonly string[]) => planned(olds.join('\0'));
   const sessionsOf = (named: readonly string[]) => resolveTargets(named, { configDir, prefersProject: true });
   const isPath = (target: string) => statsOf(target)?.isDirectory() ?? (/[\\/]/.test(target) || isWindowsPath(target));
   const isProject = (target: string) => !configDirOf(path.join(target, '_')) && projectAt([target]).projects.length > 0;

@@ -1,4 +1,5 @@
 import { eastAsianWidth } from 'get-east-asian-width';
+import { worktreeOf } from '../session/folders.ts';
 import { inert } from './inert.ts';
 
 const NARROW = /^[ -~]*$/;
@@ -64,7 +65,13 @@ export function age(time: number): string {
 }
 
 /** The last part of a project's path, from any system. */
-export const projectName = (cwd: string | undefined) => cwd?.split(/[\\/]/).findLast(Boolean) ?? '';
+/** A worktree goes by its repository. */
+export function projectName(cwd = ''): string {
+  const worktree = worktreeOf(cwd);
+  return worktree
+    ? `${projectName(worktree.repository)}:${worktree.name}`
+    : (cwd.split(/[\\/]/).findLast(Boolean) ?? '');
+}
 
 /** To the minute, on the user's clock; empty for a time that is not known. */
 export function localTime(time: number): string {

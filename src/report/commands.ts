@@ -1,9 +1,11 @@
-import path from 'node:path';
 import type { Subject } from '../api.ts';
+import { worktreeOf } from '../session/folders.ts';
 import { isUuid } from '../session/record/ids.ts';
 import { shortId } from '../session/text/words.ts';
 import { allSessionFiles, groupBy } from '../store/find.ts';
-import { configDirOf, encodeProject, realPath, stemOf } from '../store/layout.ts';
+import { clientPath, configDirOf, homeOf, realPath, stemOf } from '../store/layout.ts';
+import { isMissing } from '../store/projects.ts';
+import { LIKELY, likeness, lostProjectOf } from '../store/renamed.ts';
 import { shellWord } from './inert.ts';
 import { currentShell } from './shell.ts';
 
@@ -45,11 +47,25 @@ export interface Resumption {
 /** Only a session in a project folder can be resumed by its id, and its recorded `cwd` need not be that project. */
 export function resumptionOf({ path: file = '', id = '', project, subagentOf }: Subject): Resumption | undefined {
   if (!isUuid(id) || subagentOf || !configDirOf(file)) return undefined;
-  const isItsProject = project && encodeProject(project) === path.basename(path.dirname(path.resolve(file)));
-  return { id, cwd: isItsProject ? project : undefined };
+  return { id, cwd: project ? homeOf(file, [project]) : undefined };
 }
 
+/** None where the session's folder is gone. */
 export function resumeCommandFor(subject: Subject): string | undefined {
   const resumption = resumptionOf(subject);
-  return resumption && resumeCommand(resumption.id, resumption.cwd);
+  return resumption && !(resumption.cwd && isMissing(resumption.cwd))
+    ? resumeCommand(resumption.id, resumption.cwd)
+    : undefined;
+}
+
+export const moveCommand = (old: string, cwd?: string) =>
+  `cdce move ${shellWord(old)} --cwd ${cwd ? shellWord(cwd) : 'NEW_FOLDER'}`;
+
+/** For a session whose folder is gone, the move that gives it one: a worktree's repository, or the current folder if that looks like it. */
+export function moveCommandFor({ path: file = '', project }: Subject): string | undefined {
+  const [configDir, home] = [configDirOf(file), project && homeOf(file, [project])];
+  if (!configDir || !home || !isMissing(home)) return undefined;
+  const [old, here] = [lostProjectOf(home, configDir), clientPath('.')];
+  const heir = worktreeOf(old)?.repository ?? (likeness(old, here, configDir) >= LIKELY ? here : undefined);
+  return moveCommand(old, heir);
 }

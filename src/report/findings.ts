@@ -2,7 +2,7 @@ import chalk from 'chalk';
 import type { Branch, Diagnosis, Finding, Subject } from '../api.ts';
 import { isUuid } from '../session/record/ids.ts';
 import { count, number, preview, shortId, size } from '../session/text/words.ts';
-import type { Namer } from './commands.ts';
+import { moveCommandFor, type Namer } from './commands.ts';
 import { inert } from './inert.ts';
 
 export const SEVERITY_COLORS = { error: chalk.red, warning: chalk.yellow, note: chalk.dim };
@@ -86,6 +86,8 @@ export function otherAdvice(report: Diagnosis, name: Namer, withNotes: boolean):
         ? advice(`Or, to choose for ${check}`, `cdce ${next.replace('TARGET', () => name(report))}`)
         : [];
     if (!(withNotes || isFault(finding))) return [];
+    const move = check === 'missing-folder' && moveCommandFor(report);
+    if (move) return advice('To give it a folder again', move);
     const command = next ?? (repair ? `fix TARGET --only ${check}` : isFault(finding) ? `explain ${check}` : undefined);
     return command
       ? advice(

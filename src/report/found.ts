@@ -6,7 +6,7 @@ import { placesOf } from '../session/search/snippet.ts';
 import { count, number, size } from '../session/text/words.ts';
 import { isAgentFile } from '../store/layout.ts';
 import { age, cell, projectName, widest } from './columns.ts';
-import { type Namer, resumeCommandFor } from './commands.ts';
+import { moveCommandFor, type Namer, resumeCommandFor } from './commands.ts';
 import { advice } from './findings.ts';
 import { inertPassage } from './inert.ts';
 
@@ -82,12 +82,13 @@ export function foundReport(result: FindResult, terms: readonly Term[], name: Na
       disk && isBySize && extras(disk).length ? [chalk.dim(`          with ${extras(disk).join(', ')}`)] : [];
     const [best] = matches;
     if (!best) return [row, ...sides];
+    const command = resume ?? moveCommandFor(session);
     const more = matchCount > 1 ? `  +${number(matchCount - 1)} more` : '';
     return [
       row,
       ...sides,
       `  ${matchRow(best, terms, width - more.length - 3)}${chalk.dim(more)}`,
-      ...(resume ? [`  ${chalk.cyan(resume)}`] : []),
+      ...(command ? [`  ${resume ? '' : 'Its folder is gone:  '}${chalk.cyan(command)}`] : []),
       '',
     ];
   });

@@ -5,6 +5,7 @@ import type { Namer } from './commands.ts';
 import { type Group, VERDICTS } from './doctor.ts';
 import { displayId, findingRows, fixAdvice, isFault, otherAdvice, tally } from './findings.ts';
 import { inert } from './inert.ts';
+import { lostRows } from './lost.ts';
 
 const MOST_HEALTHY_ROWS = 15;
 const MOST_EXPIRING_ROWS = 30;
@@ -85,6 +86,9 @@ export function overview(groups: Group[], name: Namer, fixCommand: string): stri
     ...table([...troubled, ...listed]),
     ...(unlisted ? [chalk.dim(`and ${number(unlisted)} more, healthy or empty`)] : []),
     ...expiring(sorted),
+    ...lostRows(
+      sorted.flatMap(({ main }) => (main.findings.some(({ check }) => check === 'missing-folder') ? main : [])),
+    ),
     '',
     `${count(groups.length, 'session')}: ${totals.join(', ')}.${listed.some(({ main }) => main.findings.length) ? chalk.dim(" `cdce doctor ID` shows a session's notes.") : ''}`,
     ...files.flatMap((file) => otherAdvice(file, name, false)),

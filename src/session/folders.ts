@@ -2,7 +2,7 @@
 
 export const isWindowsPath = (folder: string) => /^([A-Za-z]:([\\/]|$)|\\\\)/.test(folder);
 
-const segmentsOf = (folder: string) => folder.split(isWindowsPath(folder) ? /[\\/]/ : '/').filter(Boolean);
+export const segmentsOf = (folder: string) => folder.split(isWindowsPath(folder) ? /[\\/]/ : '/').filter(Boolean);
 
 /** The names that lead from `folder` down to `inner`: none for the folder itself, and undefined where it is not inside. */
 export function below(folder: string, inner: string): string[] | undefined {

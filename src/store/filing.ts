@@ -1,25 +1,32 @@
-import fs from 'node:fs';
+import path from 'node:path';
 import type { Filing } from '../session/file/filing.ts';
 import { conflictCopyReader } from './conflict-copies.ts';
-import { configDirOf, stemOf } from './layout.ts';
+import { configDirOf, homeOf, stemOf } from './layout.ts';
+import { once } from './once.ts';
 import type { OpenFile } from './open-file.ts';
-import { retentionDays } from './settings.ts';
+import { homeOfFolder, isMissing } from './projects.ts';
+import { retentionFor } from './settings.ts';
 
 export const DAY_MS = 86_400_000;
 
-/** On Windows, a look at a network path would open a connection. */
-const isMissing = (file: string) => !/^[\\/]{2}/.test(file) && !fs.existsSync(file);
-
-/** Says where files stand with the client. It reads the settings once, so make one for each run. */
+/** Says where files stand with the client. It looks at each project once, so make one for each run. */
 export function filingReader(configDir: string) {
-  let days: number | undefined;
   const copiesOf = conflictCopyReader();
+  const retentionIn = once((folder) => retentionFor(configDir, homeOfFolder(folder)));
+  const isGone = once(isMissing);
   return async (file: OpenFile): Promise<Filing> => {
     const isInProject = configDirOf(file.path) === configDir;
-    if (isInProject) days ??= retentionDays(configDir);
-    const kept = isInProject && days ? days : Number.POSITIVE_INFINITY;
-    const daysLeft = kept - (Date.now() - file.stats.mtimeMs) / DAY_MS;
-    return { id: stemOf(file.path), isInProject, daysLeft, isMissing, conflictCopies: copiesOf(file.path) };
+    const retention = isInProject ? retentionIn(path.dirname(file.path)) : undefined;
+    return {
+      id: stemOf(file.path),
+      isInProject,
+      daysLeft: (retention?.days ?? Number.POSITIVE_INFINITY) - (Date.now() - file.stats.mtimeMs) / DAY_MS,
+      desktopExtraDays: retention ? retention.desktopDays - retention.days : 0,
+      retentionSetBy: retention?.setBy,
+      lostFolder: (folders) => [homeOf(file.path, folders)].find((home) => home && isGone(home)),
+      isMissing,
+      conflictCopies: copiesOf(file.path),
+    };
   };
 }
 

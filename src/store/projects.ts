@@ -5,17 +5,25 @@ import { ifExists } from './failure.ts';
 import { copyFinder, isSetAside, readListing } from './find.ts';
 import { clientPath, encodedDir, isAgentFile, projectDir, projectsDir } from './layout.ts';
 
-const namesIn = (folder: string) => ifExists(() => fs.readdirSync(folder).sort()) ?? [];
+/** None where the folder cannot be read, which whatever needs its files will name. */
+export function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder).sort();
+  } catch {
+    return [];
+  }
+}
 
 /** On Windows, a look at a network path would open a connection. */
-export const isMissing = (file: string) => !/^[\\/]{2}/.test(file) && !fs.existsSync(file);
+export const isOnNetwork = (file: string) => /^[\\/]{2}/.test(file);
+export const isMissing = (file: string) => !isOnNetwork(file) && !fs.existsSync(file);
 
 export const projectFolders = (configDir: string) =>
   namesIn(projectsDir(configDir)).map((name) => path.join(projectsDir(configDir), name));
 
 /** A project folder's own sessions, without their subagents and copies. */
 export function sessionsAtTop(folder: string): string[] {
-  const files = namesIn(folder)
+  const files = (ifExists(() => fs.readdirSync(folder).sort()) ?? [])
     .filter((name) => name.endsWith('.jsonl') && !name.startsWith('.') && !isAgentFile(name) && !isSetAside(name))
     .map((name) => path.join(folder, name));
   const copies = new Set(files.flatMap(copyFinder()));
@@ -26,9 +34,11 @@ const MOST_ASKED = 5;
 
 /** The folder that a project folder is named after, as its sessions say. */
 export function homeOfFolder(folder: string): string | undefined {
-  for (const file of sessionsAtTop(folder).slice(0, MOST_ASKED)) {
-    const { cwd, isAtHome } = readListing(file);
+  let asked = 0;
+  for (const name of namesIn(folder).filter((one) => one.endsWith('.jsonl'))) {
+    const { cwd, isAtHome } = readListing(path.join(folder, name));
     if (isAtHome) return cwd;
+    if (cwd && ++asked === MOST_ASKED) break;
   }
   return undefined;
 }

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../session/refusal.ts';
 import { readListing, walk } from './find.ts';
-import { encodeProject, projectsDir, realPath } from './layout.ts';
+import { clientPath, encodeProject, projectsDir } from './layout.ts';
+import { foldersOfProject } from './projects.ts';
 
 const HOUR_MS = 3_600_000;
 const HOURS: Readonly<Record<string, number>> = { m: 1 / 60, h: 1, d: 24, w: 168, mo: 720, y: 8760 };
@@ -28,12 +29,15 @@ export function momentOf(since: string | Date): number {
 
 /** Tells the files of a project, given by its path or its folder's name. A path takes in the projects below it. */
 export function inProject(project: string, configDir: string): (file: string) => boolean {
-  const real = realPath(project);
+  const real = clientPath(project);
+  const own = new Set(foldersOfProject(configDir, project).map((folder) => path.basename(folder)));
   const [encoded, ending] = [encodeProject(real), `-${encodeProject(project).toLowerCase()}`];
   const isName = /^[^\\/.][^\\/]*$/.test(project);
   return (file) => {
     const [folder = ''] = path.relative(projectsDir(configDir), file).split(path.sep);
-    if (folder === encoded || (isName && `-${folder.toLowerCase()}`.endsWith(ending))) return true;
+    const [repository = ''] = folder.split('--claude-worktrees-');
+    if (own.has(folder) || (isName && [folder, repository].some((name) => `-${name.toLowerCase()}`.endsWith(ending))))
+      return true;
     return folder.startsWith(encoded) && Boolean(readListing(file).cwd?.startsWith(path.join(real, path.sep)));
   };
 }

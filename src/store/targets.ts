@@ -4,9 +4,11 @@ import { distance } from 'fastest-levenshtein';
 import { Refusal } from '../session/refusal.ts';
 import { hasWords, preview, shortId } from '../session/text/words.ts';
 import { currentSessionId } from './clients.ts';
+import { deletedSession } from './deleted.ts';
 import { codeOf, describeFailure } from './failure.ts';
 import { allSessionFiles, groupBy, type Listing, readListing, sessionFilesIn, subagentFinder } from './find.ts';
-import { filedAs, isAgentFile, projectDir, projectsDir, stemOf } from './layout.ts';
+import { filedAs, isAgentFile, projectsDir, stemOf } from './layout.ts';
+import { foldersOfProject } from './projects.ts';
 
 const MOST_CANDIDATES = 8;
 
@@ -89,6 +91,8 @@ function findByName(
       throw new Refusal(`"${target}" matches ${found.length} sessions; name one of them:`, candidates(found));
     if (found[0]) return found[0].path;
   }
+  const deleted = deletedSession(wanted, configDir);
+  if (deleted) throw deleted;
   const near = wanted ? nearest(listed(), target) : [];
   const problem = `"${target}" is not a file, a folder, or the id or title of a session in ${projectsDir(configDir)}`;
   throw new Refusal(near.length ? `${problem}. Near matches:` : problem, candidates(near));
@@ -128,7 +132,8 @@ function filesOf(target: string, options: TargetOptions, run: { catalog?: Catalo
   const stats = statOf(target);
   if (stats && !stats.isDirectory()) return [target];
   // A project's own path stands for its sessions, also after the project has moved away.
-  const ofProject = stats || /[\\/]/.test(target) ? sessionFilesIn(projectDir(options.configDir, target)) : [];
+  const ofProject =
+    stats || /[\\/]/.test(target) ? foldersOfProject(options.configDir, target).flatMap(sessionFilesIn) : [];
   const inside = stats && !(options.prefersProject && ofProject.length) ? sessionFilesIn(target) : [];
   if (inside.length || ofProject.length) return inside.length ? inside : ofProject;
   if (stats) throw new Refusal(`${target}: the folder holds no session files (*.jsonl)`);

@@ -167,7 +167,8 @@ export class Transaction {
   /** Stages the move of a file that is no longer needed into the change's backups, from where `undo` brings it back. */
   async retire(file: string): Promise<void> {
     await this.#staging(() => this.lock());
-    await this.move(file, path.join(this.#backupFolder().folder, `retired-${this.#moves.length}.bak`));
+    const name = `retired-${this.#moves.length}${path.extname(file).replace('.jsonl', '.bak')}`;
+    await this.move(file, path.join(this.#backupFolder().folder, name));
   }
 
   /** Stages a change to a file that running clients write too. */

@@ -3,7 +3,7 @@ import { useApp } from 'ink';
 import { useCallback, useEffect, useState } from 'react';
 import type { Diagnosis } from '../api.ts';
 import { age, cell, projectName } from '../report/columns.ts';
-import { type Resumption, resumeCommandFor } from '../report/commands.ts';
+import { moveCommandFor, type Resumption, resumeCommandFor } from '../report/commands.ts';
 import { advice } from '../report/findings.ts';
 import { matchRow, titleOf } from '../report/found.ts';
 import { print } from '../report/terminal.ts';
@@ -147,10 +147,13 @@ export function Doctor({ catalog, onChecked, onResume }: Props) {
 
 /** Returns the client's exit status where a session was resumed, and otherwise 0. */
 export async function interactiveDoctor(): Promise<number> {
-  let command: string | undefined;
+  let farewell: string | undefined;
   let chosen: Resumption | undefined;
   const remember = (diagnosis: Diagnosis) => {
-    command = diagnosis.verdict === 'healthy' && diagnosis.messages?.sent ? resumeCommandFor(diagnosis) : undefined;
+    const move = moveCommandFor(diagnosis);
+    const command =
+      diagnosis.verdict === 'healthy' && diagnosis.messages?.sent ? resumeCommandFor(diagnosis) : undefined;
+    farewell = move ? advice('To give it a folder again', move) : command && advice('To resume', command);
   };
   const choose = (resumption: Resumption) => {
     chosen = resumption;
@@ -158,6 +161,6 @@ export async function interactiveDoctor(): Promise<number> {
   await show(<Doctor catalog={new Catalog(defaultConfigDir())} onChecked={remember} onResume={choose} />);
   if (chosen) return resume(chosen);
   // The screen is gone by now, and with it the command.
-  if (command) print([advice('To resume', command)]);
+  if (farewell) print([farewell]);
   return 0;
 }

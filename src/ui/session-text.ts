@@ -4,7 +4,7 @@ import type { Branch, Finding, ListedBackup, RepairResult, Subject, WithSubagent
 import type { Inspection } from '../operations/inspect.ts';
 import { effectOf, stoppedRows } from '../report/changes.ts';
 import { age, cell, localTime } from '../report/columns.ts';
-import { resumeCommandFor } from '../report/commands.ts';
+import { moveCommandFor, resumeCommandFor } from '../report/commands.ts';
 import { diffRows } from '../report/diff.ts';
 import { branchText, bySeverity, isFault, placeOf, SEVERITY_COLORS } from '../report/findings.ts';
 import { inert } from '../report/inert.ts';
@@ -41,10 +41,12 @@ const subagentHeading = ({ id = '' }: Subject) => ['', chalk.bold(`Subagent ${in
 
 /** A command is never wrapped or cut. One that does not fit is printed when the screen closes. */
 function resumeLines(inspection: Inspection, width: number): string[] {
-  const command = inspection.messages?.total ? resumeCommandFor(inspection) : undefined;
+  const move = moveCommandFor(inspection);
+  const command = inspection.messages?.total ? (move ?? resumeCommandFor(inspection)) : undefined;
   if (!command) return [];
   const fits = cell(command, width - INDENT.length).startsWith(command);
-  return ['', chalk.dim('Resume'.padEnd(INDENT.length)) + (fits ? chalk.cyan(command) : `press ${chalk.cyan('r')}`)];
+  const otherwise = move ? 'the command is printed when you quit' : `press ${chalk.cyan('r')}`;
+  return ['', chalk.dim((move ? 'Move' : 'Resume').padEnd(INDENT.length)) + (fits ? chalk.cyan(command) : otherwise)];
 }
 
 export function overviewLines(inspection: Inspection, width: number): string[] {

@@ -75,6 +75,7 @@ test('every check has a fixture folder, but for those that need a huge file, an 
     'conflict-copy',
     'unaccounted',
     'request-size',
+    'missing-folder',
     'bulk',
     'retention',
     'trimmed-files',

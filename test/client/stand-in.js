@@ -25,11 +25,12 @@ const replyEvents = (model) => [
 
 /** A stand-in for the API on loopback, which keeps the messages of each request, and the environment for a client. */
 export async function standIn({ home, configDir }) {
-  const requests = [];
+  const [requests, bodies] = [[], []];
   const server = http.createServer(async (request, response) => {
     const body = await text(request);
     if (!/^\/v1\/messages(\?|$)/.test(request.url)) return response.end('{}');
     const { model, messages } = JSON.parse(body);
+    bodies.push(body);
     requests.push(messages.filter(({ role }) => role !== 'system'));
     response.setHeader('content-type', 'text/event-stream');
     response.end(
@@ -55,21 +56,22 @@ export async function standIn({ home, configDir }) {
     DISABLE_AUTOUPDATER: '1',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   });
-  return { requests, env, close: () => server.close().closeAllConnections() };
+  return { requests, bodies, env, close: () => server.close().closeAllConnections() };
 }
 
-/** Runs `claude -r ID -p` against the stand-in, and returns the messages of each request. */
-export async function resume(version, { id, cwd, settings, prompt = 'Go on.', ...folders }) {
-  const { requests, env, close } = await standIn(folders);
+/** Runs a client to its end against the stand-in. Returns the messages of each request, and its whole body. */
+export async function runClient(version, args, { cwd, settings, ...folders }) {
+  const { requests, bodies, env, close } = await standIn(folders);
   const failure = await new Promise((done) => {
-    execFile(
-      binaryOf(version),
-      ['-r', id, '-p', prompt],
-      { cwd, env: { ...env, ...settings }, timeout: 60_000 },
-      (error, stdout) => done(error && `${error.message}${stdout}`),
+    execFile(binaryOf(version), args, { cwd, env: { ...env, ...settings }, timeout: 60_000 }, (error, stdout) =>
+      done(error && `${error.message}${stdout}`),
     ).stdin.end();
   });
   close();
   if (failure) throw new Error(`client ${version}: ${failure}`);
-  return requests;
+  return { requests, bodies };
 }
+
+/** Runs `claude -r ID -p`, and returns the messages of each request. */
+export const resume = async (version, { id, prompt = 'Go on.', ...options }) =>
+  (await runClient(version, ['-r', id, '-p', prompt], options)).requests;

@@ -3,18 +3,39 @@ import { asString } from '../../session/json.ts';
 import { isUuid } from '../../session/record/ids.ts';
 import type { Line } from '../../session/record/line.ts';
 import type { Session } from '../../session/resume/session.ts';
-import { pickerView } from '../../session/resume/title.ts';
+import { labelOf, pickerView } from '../../session/resume/title.ts';
 import { preview } from '../../session/text/words.ts';
 import { type Check, note } from '../check.ts';
 
 function* untitled({ lines }: Session, first: Line): Generator<Problem> {
   const [head, tail] = pickerView(lines);
   if (head.some((line) => line.isPrompt || line.title) || tail.some((line) => line.title)) return;
-  const given = lines.findLast((line) => line.type === 'custom-title')?.title;
-  const customTitle = given ?? preview(lines.find((line) => line.prompt)?.prompt ?? 'Untitled session');
+  const customTitle = preview(lines.find((line) => line.prompt)?.prompt ?? 'Untitled session');
   yield note(first, 'the picker lists the session with no title, since its first prompt is too long to read', {
     action: 'append a title',
     apply: (draft) => draft.append({ type: 'custom-title', customTitle, sessionId: first.peek().sessionId }),
+  });
+}
+
+/** The best title that the file holds, where the picker does not read that far. */
+function* outOfSight(session: Session): Generator<Problem> {
+  const latest = (type: string) => session.lines.findLast((line) => line.title && line.type === type);
+  const best = latest('custom-title') ?? (session.skipped ? undefined : latest('ai-title'));
+  if (!best || labelOf(session).titles[0] === best.title) return;
+  yield note(best, 'the picker does not show this title, since it lies over 64 KiB from both ends of the file', {
+    action: 'append it again',
+    apply: (draft) => draft.append(best.read()),
+  });
+}
+
+function* ofTeam({ lines, leaf }: Session, first: Line): Generator<Problem> {
+  const marked = [first, leaf?.line].find((line) => line?.peek().teamName);
+  if (!marked) return;
+  yield note(marked, 'the picker hides this session, because its lines name a team', {
+    action: 'clear the mark',
+    apply(draft) {
+      for (const line of lines) if (line.type && line.peek().teamName) draft.set(line, { teamName: undefined });
+    },
   });
 }
 
@@ -24,9 +45,9 @@ export const picker: Check = {
   readsHistory: true,
   summary: "The client's picker lists the session, under a title.",
   cause:
-    'The picker hides sessions that `claude -p` or the SDK started, files not named `<uuid>.jsonl`, and those whose first line is a sidechain. It reads 64 KiB from each end, so a long first prompt leaves no title. `claude -r ID` still works, which makes these notes.',
+    'The picker hides sessions that `claude -p` or the SDK started, files not named `<uuid>.jsonl`, and those whose first line is a sidechain or whose lines have a `teamName`. It reads 64 KiB from each end, so a long first prompt leaves no title, and a title further in is missed. `claude -r ID` still works, which makes these notes.',
   repair:
-    '`fix --only picker` sets the entry point to `cli`, clears the sidechain mark and appends a title. Rename a misnamed file yourself.',
+    '`fix --only picker` sets the entry point to `cli`, clears the sidechain and team marks, and appends a title. Rename a misnamed file yourself.',
   clients: 'Sessions from the SDK are hidden on purpose from 2.1.90.',
   errors: /Session \S+ was not found|^\(session\)$|missing from the picker|not listed/i,
   *find(session, context) {
@@ -40,7 +61,10 @@ export const picker: Check = {
             if (line.isSidechain) draft.set(line, { isSidechain: false });
         },
       });
-    if (!first || session.isSubagent || session.skipped || !session.leaf) return;
+    if (!first || session.isSubagent || !session.leaf) return;
+    const unseen = [...outOfSight(session)];
+    yield* [...ofTeam(session, first), ...unseen];
+    if (session.skipped) return;
     const { entrypoint, sessionId } = first.peek();
     if (filing && !isUuid(filing.id)) yield note(undefined, 'the picker lists only files named <uuid>.jsonl');
     else if (filing && sessionId && sessionId !== filing.id && session.leaf.line.peek().sessionId !== filing.id) {
@@ -63,6 +87,6 @@ export const picker: Check = {
         },
       );
     }
-    yield* untitled(session, first);
+    if (!unseen.length) yield* untitled(session, first);
   },
 };

@@ -31,10 +31,10 @@ export class Repathing {
   readonly #folderFields: (bytes: string) => Iterable<Splice>;
 
   constructor(
-    placeOf: Placing,
+    { placeOf, isAlone }: { placeOf: Placing; isAlone?: boolean },
     readonly paths: SidePaths,
   ) {
-    this.#folderFields = folderFields(placeOf);
+    this.#folderFields = folderFields(placeOf, isAlone);
   }
 
   /** Thinking is signed, and so keeps its words. */

@@ -7,6 +7,12 @@ export interface Filing {
   isInProject: boolean;
   /** Until the client's cleanup deletes it. */
   daysLeft: number;
+  /** How many days longer it is kept if Claude Desktop wrote to it last. */
+  desktopExtraDays: number;
+  /** The file that sets how long it is kept, where that overrides the user's settings. */
+  retentionSetBy: string | undefined;
+  /** Of the folders that the session names, the one that it is filed under, if that is gone. */
+  lostFolder(folders: readonly string[]): string | undefined;
   /** Whether a local file that the session names is gone. */
   isMissing(file: string): boolean;
   /** The other versions of it that a sync tool left beside it. */

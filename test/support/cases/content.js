@@ -202,7 +202,10 @@ export const ENDINGS = {
     harmless: (s) => [s.ask(), s.apiError('Connection error.')],
   },
   'recorded-error': { 'clean-file': failing('messages.3: `tool_use` ids must be unique', () => {}) },
-  picker: { 'from-a-script': (s) => s.lines.map((line) => Object.assign(line, { entrypoint: 'sdk-cli' })) },
+  picker: {
+    'from-a-script': (s) => s.lines.map((line) => Object.assign(line, { entrypoint: 'sdk-cli' })),
+    'of-a-team': (s) => s.lines.map((line) => Object.assign(line, { teamName: 'gardeners' })),
+  },
   'no-conversation': {
     stub: (s) => {
       [s.lines, s.expected] = [[], []];
