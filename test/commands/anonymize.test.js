@@ -46,23 +46,6 @@ test('--json gives the findings, and those that come from where the original lie
   });
 });
 
-test('it says so, and exits 1, where the copy lacks a finding', () => {
-  // Filler has no hyphen, which is all that is wrong with this id.
-  const s = session('differs', (s) => {
-    s.ask();
-    s.reply([
-      { type: 'server_tool_use', id: 'srvtoolu_a-b', name: 'web_search', input: {} },
-      { type: 'web_search_tool_result', tool_use_id: 'srvtoolu_a-b', content: [] },
-    ]);
-    s.turn();
-  });
-  const { status, stdout } = cdce(['anonymize', install(s), '--out', 'bug.jsonl']);
-  expect([status, stdout]).toEqual([
-    1,
-    expect.stringMatching(/findings differ.*\nOnly in the original:\n.*server-tools/),
-  ]);
-});
-
 test('it reads stdin and writes stdout, with the report on stderr', () => {
   const { stdout, stderr } = cdce(['anonymize', '-', '--out', '-'], { input: brokenSession().bytes });
   expect(stderr).toContain('parent-chain');

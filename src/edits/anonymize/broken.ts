@@ -70,6 +70,8 @@ class BrokenText {
   /** The text of each record that salvage restores, without its gaps. */
   readonly #records = new Map<Slot, string>();
   readonly #byParent = new Map<string, Line[]>();
+  /** The last whole record that a torn line was found in. Many lines in a row can be. */
+  #twin: { text: string; masked: string } | undefined;
 
   constructor(
     readonly masker: Masker,
@@ -135,7 +137,8 @@ class BrokenText {
     );
     if (!twin) return dealt(this.masker.broken(flat), [line]).join('');
     const start = twin.indexOf(flat);
-    return dealt(this.#maskedRecord(twin).slice(start, start + flat.length), [line]).join('');
+    if (this.#twin?.text !== twin) this.#twin = { text: twin, masked: this.#maskedRecord(twin) };
+    return dealt(this.#twin.masked.slice(start, start + flat.length), [line]).join('');
   }
 }
 

@@ -13,7 +13,8 @@ const WORD = String.raw`(?:\w|[^\0-\x7f·])+`;
 const PIECE = new RegExp(String.raw`${PRIVATE}|\d{1,3}(?:,\d{3})+\b|${WORD}(?:[-.@/'+~]${WORD})*`, 'gs');
 const POSITION = /^(?:body[./])?(?:messages|contents?|tools|system|input)[./]/;
 /** What shows a number to be a status, a place in the request or a size, and not an account. */
-const BEFORE_FIGURE = /(?:[a-z\]]\[|(?:line|column|char|index|maximum of|most|max) |[>+] ?)$/;
+const BEFORE_FIGURE =
+  /(?:(?:messages|contents?|parts|tools|system)\[|(?:line|column|char|index|maximum of|most|max) |[>+] ?)$/;
 const AFTER_FIGURE = /^ ?(?:[>+]|(?:PDF )?(?:tokens?|bytes|[kmg]i?b|px|pixels|pages?|images?|maximum)\b)/i;
 const FIGURE = /^(?:[\d,]{1,9}(?:\.\d{1,2})?(?:[kmg]i?b?|px)?|\d{1,5}x\d{1,5}(?:px)?)$/i;
 

@@ -81,7 +81,7 @@ extend(TOOL_DATA, {
     total_deferred_tools truncated updatedFields uri url userModified`]: TOOL_FIELD,
   'answers annotations': OPAQUE,
   'type media_type mimeType': oneOf(
-    `text image pdf notebook parts file_unchanged create update base64 document tool_reference ${MEDIA_TYPES}`,
+    `text image pdf notebook parts file_unchanged Project User Local Managed create update base64 document tool_reference ${MEDIA_TYPES}`,
   ),
   'mode output_mode': oneOf('content files_with_matches count'),
   'status retrieval_status': STATUS,
@@ -162,13 +162,21 @@ const ATTACHMENT = fields({
     goal_status hook_additional_context hook_blocking_error hook_cancelled hook_error_during_execution hook_non_blocking_error
     hook_stopped_continuation hook_success hook_system_message invoked_skills mcp_instructions_delta nested_memory
     opened_file_in_ide plan_file_reference plan_mode plan_mode_exit plan_mode_reentry prompt_snapshot queued_command
-    selected_lines_in_ide skill_listing task_reminder todo_reminder total_tokens_reminder`),
+    selected_lines_in_ide skill_listing task_reminder todo_reminder total_tokens_reminder date environment instructions model
+    remote_session_change session_context`),
   [`addedBlocks addedLines addedTypes agentType command condition displayPath failed filename ideName isInitial isMeta isNew
     isSubAgent lineEnd lineStart message met name names newDate path pendingMcpServers planContent planExists planFilePath
-    reason removedTypes sentinel showConcurrencyNote snippet species stderr stdout text truncated`]: OPAQUE,
+    reason removedTypes sentinel showConcurrencyNote snippet species stderr stdout text truncated builtInTypes
+    builtInPluginTypes commit context contextRendering date digests echoWireToolInputs failedMcpServers managedCommit managedPr
+    needsAuthMcpServers pathOnly pr reminderFold sendUserFileHint systemPrompt url`]: OPAQUE,
+  savedCopyFraming: fields({ enveloped: OPAQUE }),
+  identity: fields({ modelId: MODEL, 'marketingName knowledgeCutoff': OPAQUE }),
+  snapshot: fields({
+    'workingDirectory isWorktree isGitRepo additionalWorkingDirectories platform shell osVersion': OPAQUE,
+  }),
   'content files skills': TOOL_FIELD,
   blockingError: fields({ 'blockingError command': OPAQUE }),
-  'addedNames removedNames readdedNames allowedTools': TOOL,
+  'addedNames removedNames readdedNames wireHiddenNames allowedTools': TOOL,
   'durationMs exitCode itemCount skillCount iterations tokens': COUNT,
   'reminderType commandMode': oneOf('once full sparse prompt bash task-notification'),
   'toolUseID source_uuid': ID,
@@ -209,10 +217,10 @@ export const RECORD = fields(
       summarizedTurnPromptUuids`]: ID,
     [`cwd gitBranch slug teamName agentName customTitle aiTitle lastPrompt summary tag text atis explicit isSidechain isMeta
       isCompactSummary isVisibleInTranscriptOnly isApiErrorMessage isSnapshotUpdate hasOutput preventedContinuation
-      stopReason hookErrors hookAdditionalContext cause costUSD`]: OPAQUE,
+      stopReason hookErrors hookAdditionalContext cause costUSD renderedBesideToolResult`]: OPAQUE,
     [`durationMs messageCount hookCount retryInMs retryAttempt maxRetries pendingWorkflowCount pendingBackgroundAgentCount
-      apiErrorStatus`]: COUNT,
-    timestamp: TIME,
+      apiErrorStatus apiBlockIndex`]: COUNT,
+    'timestamp sentAtMs': TIME,
     version: { parts: /^\d\.\d{1,2}\.\d{1,3}(?![\d.])/g },
     entrypoint: oneOf('cli sdk-cli sdk-ts sdk-py claude-desktop claude-vscode cdce', { parts: /^sdk-/g }),
     userType: oneOf('external'),
@@ -222,6 +230,12 @@ export const RECORD = fields(
     effort: oneOf('low medium high xhigh max'),
     promptSource: oneOf('typed system queued sdk'),
     origin: fields({ kind: oneOf('human task-notification') }),
+    'rowSource turnOrigin madeBy': oneOf('local harness sdk model'),
+    'provider credential': oneOf('unrecorded customEndpoint key'),
+    rendered: fields({ content: BLOCK }),
+    renderedRole: oneOf('user system'),
+    requestedModel: MODEL,
+    tools: TOOL,
     content: SPEECH,
     message: MESSAGE,
     attachment: ATTACHMENT,

@@ -24,7 +24,8 @@ const NOT_JSON = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(\\|[\x00-\x1f])/g;
 const CUT_BYTES = 6;
 /** By these, at any depth, checks tell that a broken line held a message. */
 const MESSAGE_KEYS = new Set(['parentUuid', 'uuid', 'message', 'content', 'text']);
-const MEMO = { entries: 1024, bytes: 120 };
+/** Short strings recur. Each keeps its whole line in memory, so they are forgotten after so much text. */
+const MEMO = { stringBytes: 120, textBytes: 2 ** 20 };
 const ERROR: Shape = { kind: 'error' };
 
 export const encoded = (text: string) => Buffer.from(text).toString('latin1');
@@ -100,6 +101,7 @@ class Place {
 /** Replaces all that is not the format's in a record, or in what is left of one. Every part keeps its place. */
 export class Masker {
   readonly #memos = new Map<Shape, Map<string, string>>();
+  #remembered = 0;
 
   constructor(readonly replacer: Replacer) {}
 
@@ -119,6 +121,11 @@ export class Masker {
   }
 
   #masked(text: string, place: Place): string {
+    if (this.#remembered > MEMO.textBytes) {
+      this.#memos.clear();
+      this.#remembered = 0;
+    }
+    this.#remembered += text.length;
     const isError = isRecordedError(text);
     let result = '';
     let isAfterString = true;
@@ -175,12 +182,12 @@ export class Masker {
   }
 
   #string(raw: string, shape: Shape, isClosed: boolean): string {
-    if (raw.length > MEMO.bytes || !isClosed || shape.kind === 'media') return this.#replaced(raw, shape, isClosed);
+    if (raw.length > MEMO.stringBytes || !isClosed || shape.kind === 'media')
+      return this.#replaced(raw, shape, isClosed);
     const memo = this.#memos.get(shape) ?? new Map<string, string>();
     let masked = memo.get(raw);
     if (masked !== undefined) return masked;
     masked = this.#replaced(raw, shape, true);
-    if (memo.size >= MEMO.entries) memo.clear();
     this.#memos.set(shape, memo.set(raw, masked));
     return masked;
   }

@@ -102,9 +102,10 @@ export class Replacer {
 
   /** An id that the API refuses for its characters stays one. */
   #id(text: string): string {
-    if (TOOL_ID.test(text) || !text.trim()) return this.plain(text);
+    const isValid = TOOL_ID.test(text) && !/^srvtoolu_.*-/.test(text);
+    if (isValid || !text.trim()) return this.plain(text);
     const prefix = ID_PREFIX.exec(text)?.[0] ?? '';
-    return `${prefix}${this.filler.text(text, jsonBytes(text) - prefix.length - 1)}.`;
+    return `${prefix}${this.filler.text(text, jsonBytes(text) - prefix.length - 1)}${TOOL_ID.test(text) ? '-' : '.'}`;
   }
 
   /** A time that is not valid stays so. The zone would say where the user is. */

@@ -140,6 +140,15 @@ test('an id becomes the same one in a field, in a text, in a path and where it i
   expect(lines[6].slice(-13)).toBe(next.parentUuid.slice(0, 13));
 });
 
+test.each(['srvtoolu_a-b', 'srvtoolu_a.b', 'call_ab'])('the server tool id %s is still refused', async (id) => {
+  const blocks = [
+    { type: 'server_tool_use', id, name: 'web_search', input: {} },
+    { type: 'web_search_tool_result', tool_use_id: id, content: [] },
+  ];
+  const copy = await faithfulCopy(session('server', (s) => [s.ask(), s.reply(blocks), s.turn()]).bytes);
+  expect((await faultsOf(copy)).findings).toMatchObject([{ check: 'server-tools' }]);
+});
+
 test('times move back together, and lose their zone', async () => {
   const stamps = ['2026-03-01T10:00:00.250+05:30', '2026-03-01T04:30:04.900Z', 'last spring'];
   const s = session('times', (s) => stamps.map((timestamp) => Object.assign(s.ask(), { timestamp })));
