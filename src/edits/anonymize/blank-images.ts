@@ -11,17 +11,13 @@ const bigEndian = (value: number, bytes: number) => hex((value >>> 0).toString(1
 const littleEndian = (value: number, bytes: number) => bigEndian(value, bytes).reverse();
 const sizeOf = (parts: readonly Buffer[]) => parts.reduce((sum, { length }) => sum + length, 0);
 
-function padding(length: number, tag: string): Buffer {
-  const bytes = Buffer.alloc(Math.max(0, length));
-  bytes.write(tag);
-  return bytes;
-}
+const padding = (length: number, tag: string) => Buffer.alloc(Math.max(0, length), tag);
 
 /** Padding of about `room` bytes, in parts of at most `most` that each cost `overhead`. */
 function inParts(room: number, most: number, overhead: number, tag: string, wrap: (part: Buffer) => Buffer[]): Buffer {
   const parts: Buffer[] = [];
   for (let left = room; left > overhead; left -= most + overhead)
-    parts.push(...wrap(padding(Math.min(most, left - overhead), left === room ? tag : '')));
+    parts.push(...wrap(padding(Math.min(most, left - overhead), tag)));
   return Buffer.concat(parts);
 }
 

@@ -17,9 +17,9 @@ export const ERROR_WORDS: ReadonlySet<string> = new Set(
   deserialize details dictionary different dimension dimensions disabled do document documents does doesn double down due
   duplicate each earlier edit either empty enabled encrypted end endpoints entity equal error esc exceed exceeded exceeding
   exceeds exist expected expired extra extraneous failed fewer field fields file files filter final first follow for
-  forbidden format found from function gateway gb gif go greater has have high history hit however id ids if image images
+  forbidden format found from function gateway gb gif go greater has have high history hit however http id ids if image images
   immediately in included index input inputs instead internal invalid is issues it item items its jpeg json kb key large
-  larger last latest least length less limit limits line list loc login long longer low management many match max maximum may
+  larger last latest least length less limit limits line list loc login long longer low malformed management many match max maximum may
   mb media message messages minute mismatch missing modal mode model models modified more most msg much multi multimodal
   multiple must name new next no non none not null number object of on once one only or original orphaned out output over
   overloaded page pages param parameter parse part parts passed password pattern payload pdf pdfs per permission permitted

@@ -12,11 +12,8 @@ const HEAD = 14;
 const SHORT = 8;
 /** Under these sizes, filler shows nothing of a text's tokens, and nothing of its script. */
 const [WEIGHED_BYTES, SCRIPT_BYTES] = [32, 256];
-/** Padding that makes few tokens and many, with the estimate for one character of it. */
-const PADDING = {
-  spaced: { light: ['xxxxxxxxxxxx ', 0.136], heavy: ['x0x0x0x0 ', 0.827] },
-  solid: { light: ['x', 0.09], heavy: ['x0', 0.93] },
-} as const;
+/** What the estimate gives one character of padding that makes few tokens, and of padding that makes many. */
+const WEIGHTS = { spaced: [0.136, 0.827], solid: [0.09, 0.93] } as const;
 const UUID_DIGITS = 32;
 
 /** The bytes that a text takes between the quotes of a JSON string. */
@@ -31,11 +28,19 @@ export class Filler {
   readonly #cipher;
   readonly #short = new Map<string, string>();
   readonly #taken = new Set<string>();
+  /** The units of padding. They too come from the key, so that no text has them by chance. */
+  readonly #light: string;
+  readonly #heavy: string;
   #noises = 0;
 
   constructor(key: Buffer) {
     this.#key = key;
     this.#cipher = createCipheriv('aes-256-ecb', this.digest('uuids', 'key'), null).setAutoPadding(false);
+    const seed = this.digest('padding', '');
+    this.#light = spelt(seed, 12, LETTERS);
+    this.#heavy = [...this.#light.slice(0, 4)]
+      .map((letter, at) => letter + spelt(seed.subarray(12 + at), 1, DIGITS))
+      .join('');
   }
 
   digest(purpose: string, value: string | Buffer): Buffer {
@@ -52,7 +57,7 @@ export class Filler {
   /** For text that nothing is compared with. It is never the same twice, so that repeats do not show. */
   noise(text: string): string {
     const letters = spelt(this.digest('noise', String(this.#noises++)), Math.min(text.length, HEAD), LETTERS);
-    return (text.length > 4 && /[ \xe3-\xed]/.test(text) ? spaced(letters) : letters).padEnd(text.length, 'x');
+    return (text.length > 4 && /[ \xe3-\xed]/.test(text) ? spaced(letters) : letters).padEnd(text.length, this.#light);
   }
 
   /** Short filler as it is at one place of a list. Otherwise a list of letters, words or codes would be a simple cipher. */
@@ -103,7 +108,8 @@ export class Filler {
       const letters = spelt(seed, Math.min(length, HEAD), LETTERS);
       return isSpaced ? spaced(letters) : letters;
     };
-    if (bytes < WEIGHED_BYTES) return bytes > 0 ? this.#distinct(`"${text}`, bytes, head).padEnd(bytes, 'x') : '';
+    if (bytes < WEIGHED_BYTES)
+      return bytes > 0 ? this.#distinct(`"${text}`, bytes, head).padEnd(bytes, this.#light) : '';
 
     const seed = this.digest('text', text);
     const wide = bytes < SCRIPT_BYTES ? 0 : Math.min(Buffer.byteLength(text) - text.length, bytes - HEAD) >> 1;
@@ -111,12 +117,10 @@ export class Filler {
     const room = bytes - HEAD - 3 * wideCount;
     // A few tokens more or fewer, so that the exact count cannot confirm a guess.
     const tokens = textTokens(text) + (seed.readUInt8(31) % 7) - 3 - HEAD * 0.19 - wideCount * 1.2;
-    const {
-      light: [light, least],
-      heavy: [heavy, most],
-    } = PADDING[isSpaced ? 'spaced' : 'solid'];
+    const [least, most] = WEIGHTS[isSpaced ? 'spaced' : 'solid'];
+    const gap = isSpaced ? ' ' : '';
     const heavyRoom = Math.max(0, Math.min(room, Math.round((tokens - least * room) / (most - least))));
-    const padding = ''.padEnd(room - heavyRoom, light) + ''.padEnd(heavyRoom, heavy);
+    const padding = ''.padEnd(room - heavyRoom, this.#light + gap) + ''.padEnd(heavyRoom, this.#heavy + gap);
     return head(seed, HEAD) + WIDE.repeat(wideCount) + padding;
   }
 

@@ -210,12 +210,12 @@ export class Masker {
     let escapes = raw.includes('\\u') ? Math.floor((raw.length - json.length) / 5) : 0;
     const escaped = (found: string) =>
       found.length === 1 && escapes-- > 0 ? `\\u00${found.charCodeAt(0).toString(16)}` : found;
-    return escapes > 0 ? json.replace(/\\u.{4}|\\.|[a-z0 ]/g, escaped) : json;
+    return escapes > 0 ? json.replace(/\\u.{4}|\\.|[a-z\d ]/g, escaped) : json;
   }
 
   #withBadByte(raw: string, shape: Shape): string {
     const readable = encoded(decoded(raw).replaceAll('\ufffd', '?'));
-    return `${this.#replaced(readable, shape, true).replace(/[x0 ]$|(?<!\\|\\ud83)[b-z]$/, '')}\xff`;
+    return `${this.#replaced(readable, shape, true).replace(/(?<!\\|\\u\w{3})[b-z\d ]$/, '')}\xff`;
   }
 
   /** The first character that JSON does not allow keeps its place, so that the line stays broken. */

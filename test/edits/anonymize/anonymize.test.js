@@ -91,7 +91,7 @@ test.each([
   ['us.anthropic.claude-sonnet-4-5-20250929-v1:0', /^us\.anthropic\.claude-sonnet-4-5-20250929-v1:0$/],
   ['acme-legal-7b', /^[b-z]{13}$/],
   ['acme/claude-opus-4-7-legal[1m]', /^[b-z]{5}claude[b-z]opus-4-7[b-z]{6}\[1m\]$/],
-  ['arn:aws:bedrock:us-east-1:123456789012:profile/acme', /^arn:[b-z0]+$/],
+  ['arn:aws:bedrock:us-east-1:123456789012:profile/acme', /^arn:[b-z\d]+$/],
 ])('of the model %s, only what is public stays', async (model, kept) => {
   const [, reply] = await copiedRecords(session('model', (s) => [s.ask(), s.reply(undefined, { model })]));
   expect(reply.message.model).toMatch(kept);
@@ -124,6 +124,11 @@ test.each([
     .slice(2)
     .join('\n');
   expect(new Set(rest.match(/(?<=[\0\n]|[:,[]"?)\w+(?=[\0\n]|"?[,\]}])/g)).size).toBeGreaterThan(4);
+});
+
+test('a text of one letter, repeated, does not come back as padding', async () => {
+  const copied = await promptsOf(said(...[...'bcdfghjklmnpqrstvwxz'].map((letter) => letter.repeat(500))));
+  expect(copied.join()).not.toMatch(/(.)\1{11}/);
 });
 
 test('an id becomes the same one in a field, in a text, in a path and where it is cut off', async () => {
