@@ -97,5 +97,5 @@ test.each(['doctor --all', 'find timer'])('%s loads neither zod nor the write pa
   install(brokenSession());
   const { stderr } = cdce(line.split(' '), { node: ['--require', spy] });
   expect(stderr).toContain('chunks/read-');
-  expect(stderr).not.toMatch(/chunks.(write|convert|schemas|html|diff)-/);
+  expect(stderr).not.toMatch(/chunks.(write|convert|schemas|html|diff|preset)[-.]/);
 });

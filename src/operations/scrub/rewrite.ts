@@ -107,7 +107,9 @@ export class Rewriter {
     if (role === 'session' && !isInProjectFolder(session ?? path)) assertSession(file);
     const patches = this.#patches(holding, file.whole);
     if (!patches.length) return;
-    const result = isSession ? await erasedSession(file, patches) : erased(file, patches);
+    // A file past cdce's limits cannot be read as a session, and its secret has to go even so.
+    const asBytes = (error: unknown) => (error instanceof Refusal ? erased(file, patches) : Promise.reject(error));
+    const result = isSession ? await erasedSession(file, patches).catch(asBytes) : erased(file, patches);
     if (role === 'session') this.removedThinking += result.removedThinking;
     for (const claim of claims) {
       const { version, side } = claim;

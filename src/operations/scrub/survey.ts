@@ -30,11 +30,14 @@ async function reading(holding: Holding, use: (file: OpenFile) => void, unread: 
 export async function discover({ all }: Holdings, secrets: Secrets, targets: readonly string[]): Promise<void> {
   const ids = new Set(targets.map(stemOf));
   const isOfTarget = (line: string) => ids.has(/"sessionId":\s?"([^"]*)"/.exec(line)?.[1] ?? '');
+  // Whatever a program calls a session's id, the paths to that session's files need it.
+  const sessionIds = new Set(all.flatMap(({ session }) => (session ? stemOf(session) : [])));
   for (const holding of all) {
     const { format, role, isTargeted } = holding;
     if (!format || !(isTargeted || role === 'history')) continue;
     await reading(holding, (file) => {
-      for (const found of sightingsIn(file.whole, format, isTargeted ? undefined : isOfTarget)) secrets.addFound(found);
+      for (const found of sightingsIn(file.whole, format, isTargeted ? undefined : isOfTarget))
+        if (!sessionIds.has(found.value)) secrets.addFound(found);
     });
   }
 }

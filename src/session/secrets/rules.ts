@@ -31,7 +31,7 @@ const START = String.raw`(?<=^|[^A-Za-z\d]|\[[\d;]{0,12}m|%[\dA-F]{2})`;
 const ASSIGNED = String.raw`["']?[ \t]{0,20}(?:=>|[=:])[ \t]{0,20}["']?`;
 const NO_PASSWORD = String.raw`\x00-\x20"<>\\\x60`;
 
-/** As in `://:abc@h`. */
+/** That of the shortest URL with a password. */
 const SHORTEST_MATCH = 9;
 const MARKS_AT_ONCE = 4;
 const STAND_IN = /^[xX0*._-]*$|[xX]{8}|EXAMPLE|^[a-z]+(?:[_.-][a-z]+)+$|^[A-Z]+(?:[_.-][A-Z]+)+$/;

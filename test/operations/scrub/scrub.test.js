@@ -175,6 +175,11 @@ describe('every copy goes', () => {
     expect(holders(KEY)).toEqual([]);
   });
 
+  test("but a session's own id is no secret", async () => {
+    const file = install(session('id', (s) => s.ask(`SESSION_TOKEN=${s.id}, see ${s.id}/tool-results/a.txt`)));
+    expect((await scrub(file)).secrets).toEqual([]);
+  });
+
   test('but a password that is a plain word goes only where it is a password', async () => {
     const said = (word) => `mysql://ann:${word}@db/x, PGPASSWORD=${word}, and the garden`;
     const file = install(session('word', (s) => s.ask(said('garden'))));
