@@ -322,6 +322,20 @@ describe('earlier changes', () => {
     expect(sentTags(read(file))).toEqual(s.expected);
   });
 
+  test("such as a project's move, undo with the prompt history", async () => {
+    const [old, s] = [folder('old'), leaking()];
+    for (const line of s.lines) line.cwd = old;
+    const file = install(s, old);
+    write(file.replace('.jsonl', '.orphaned-1-a.jsonl'), s.bytes);
+    write(beside(file, 'tool-results/a.txt'), KEY);
+    write(config('history.jsonl'), prompt(s, KEY, { project: old, timestamp: 1 }));
+    await move(old, { cwd: folder('new') });
+    await scrub(s.id);
+    await undo(s.id);
+    expect([holders(KEY), sentTags(read(file))]).toEqual([[], s.expected]);
+    expect(read(config('history.jsonl'))).toBe(prompt(s, ERASED, { project: old, timestamp: 1 }));
+  });
+
   test('of a session that is not targeted undo too, though its backup is scrubbed', async () => {
     const other = install(leaking('other'));
     await stripThinking(other);
