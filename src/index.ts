@@ -49,6 +49,7 @@ export type {
   ScrubResult,
   Severity,
   ShowOptions,
+  StoredFile,
   TrimResult,
   Undone,
   Verdict,

@@ -5,6 +5,7 @@ interface ChatFile {
   file_name?: string;
   file_kind?: string;
   file_path?: string;
+  path?: string;
   preview_url?: string;
   document_asset?: { url?: string };
 }
@@ -12,7 +13,7 @@ interface ChatFile {
 interface ChatMessage {
   files?: ChatFile[];
   files_v2?: ChatFile[];
-  content?: (ChatFile & { content?: ChatFile[]; file_deliveries?: (ChatFile & { path?: string })[] })[];
+  content?: (ChatFile & { content?: ChatFile[]; file_deliveries?: ChatFile[] })[];
 }
 
 /** Runs in the claude.ai tab, so it may use nothing from outside its own body. It returns only counts. */
@@ -79,6 +80,8 @@ async function grabChat(relay: string) {
 
   /** By the id that each file is saved under. An exact one may be anything, even a web page or empty. */
   const wanted = new Map<string, { addresses: (string | undefined)[]; isExact: boolean; path?: string }>();
+  const inSandbox = (path: string) =>
+    `${api}/conversations/${id}/wiggle/download-file?path=${encodeURIComponent(path.toWellFormed())}`;
   const want = (file: ChatFile, isDelivered = false) => {
     const uuid = file.file_uuid ?? file.uuid;
     if (!isId(uuid) || (wanted.has(uuid) && !isDelivered)) return;
@@ -87,6 +90,7 @@ async function grabChat(relay: string) {
       `${api}/files/${uuid}/contents`,
       file.document_asset?.url,
       mayBePdf ? `/api/${org}/files/${uuid}/document_pdf` : undefined,
+      !isDelivered && typeof file.path === 'string' ? inSandbox(file.path) : undefined,
     ];
     const isExact = isDelivered || file.file_kind === 'blob';
     const previews = isDelivered || mayBePdf ? [] : [file.preview_url, `/api/${org}/files/${uuid}/preview`];
@@ -104,7 +108,10 @@ async function grabChat(relay: string) {
   for (const { files, files_v2, content } of messages) {
     for (const file of [...listOf(files_v2), ...listOf(files)]) want(file);
     for (const block of listOf(content)) {
-      for (const delivery of listOf(block.file_deliveries)) want(delivery, true);
+      for (const delivery of listOf(block.file_deliveries)) {
+        want(delivery, true);
+        if (!(delivery.file_uuid ?? delivery.uuid) && typeof delivery.path === 'string') paths.add(delivery.path);
+      }
       for (const item of [block, ...listOf(block.content)]) {
         const isResource = item.type === 'local_resource';
         if (isResource && typeof item.file_path === 'string') paths.add(item.file_path);
@@ -114,10 +121,8 @@ async function grabChat(relay: string) {
   }
   for (const file of project?.files ?? []) want(file);
   // A path is text from the chat, so it does not name the upload.
-  for (const [at, path] of [...paths].entries()) {
-    const address = `${api}/conversations/${id}/wiggle/download-file?path=${encodeURIComponent(path.toWellFormed())}`;
-    wanted.set(`${id}-${at + 1}`, { addresses: [address], isExact: true, path });
-  }
+  for (const [at, path] of [...paths].entries())
+    wanted.set(`${id}-${at + 1}`, { addresses: [inSandbox(path)], isExact: true, path });
 
   /** Fetches the files and hands them on, one at a time, so that the tab never holds them all. */
   async function collect(save: (key: string, blob: Blob) => Promise<boolean>) {

@@ -64,6 +64,8 @@ const REPLY = [
   (mark) => call(mark, 'repl', {}, { display_content: { type: 'table', table: [[mark('tool display')]] } }),
   (mark) => call(mark, 'repl', {}, { meta: { note: mark('meta field') } }, { message: mark('status message') }),
   (mark) => call(mark, 'repl', {}, { is_error: true, content: [text(mark('tool result'))] }),
+  (mark) =>
+    call(mark, 'view', {}, { content: [{ type: 'image', file_uuid: uuid(mark.serial), alt: mark('alt field') }] }),
   (mark) => call(mark, 'show_widget', { title: 'w', widget_code: mark('artifact') }),
   (mark) =>
     call(mark, 'create_file', { path: `${OUTPUTS}/${uuid(mark.serial)}.md`, file_text: padded(mark('artifact')) }),

@@ -1,7 +1,6 @@
-import path from 'node:path';
 import { asObject, asString, type JsonObject } from '../../session/json.ts';
 import { type Citation, citationsIn, withNumberedSources } from './citations.ts';
-import { blocksOf, resultsOf } from './content.ts';
+import { blocksOf, toolsOf } from './content.ts';
 import type { Message } from './schema.ts';
 import { type Effect, effectsOf, wordsIn } from './shell.ts';
 
@@ -55,6 +54,8 @@ export const finalText = ({ content, citations, extension }: Artifact) =>
 
 export const fileId = (file: string) => `file:${file}`;
 
+const baseName = (file: string) => file.slice(file.lastIndexOf('/') + 1);
+
 /** Commands that rewrite whatever lies under a folder or matches a pattern. */
 const SWEEPS = /^(-i|--write|--fix|--in-place|black|unzip|tar|patch|checkout|mv|cp|rm)$/;
 
@@ -68,7 +69,7 @@ class Replay {
 
   take(message: Message, call: JsonObject, input: JsonObject): void {
     const tool = String(call.name);
-    const hasFailed = () => resultsOf(message).get(call)?.is_error === true;
+    const hasFailed = () => toolsOf(message).results.get(call)?.is_error === true;
     [this.#call, this.#message] = [call, message.uuid];
     const file = asString(input.path ?? input.file_path) ?? '';
     if (tool === 'bash_tool' || tool === 'Bash') {
@@ -105,7 +106,8 @@ class Replay {
   }
 
   #named(file: string): Artifact[] {
-    return [...(this.#byName.get(path.posix.basename(file)) ?? [])].flatMap((id) => this.made.get(id) ?? []);
+    const ids = this.#byName.get(baseName(file));
+    return ids ? [...ids].flatMap((id) => this.made.get(id) ?? []) : [];
   }
 
   /** The shell's folder is not known, so a relative path stands for the one file that ends in it. */
@@ -115,7 +117,7 @@ class Replay {
   }
 
   #writeFile(file: string, content: string): Artifact {
-    const [id, name] = [this.#idOf(file), path.posix.basename(file)];
+    const [id, name] = [this.#idOf(file), baseName(file)];
     this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(id));
     return this.#put(id, this.made.get(id)?.name ?? (file || 'untitled'), 'txt', content);
   }
@@ -139,21 +141,29 @@ class Replay {
   #shell(effects: Effect[], hasFailed: () => boolean) {
     for (const effect of effects) {
       if (effect.kind === 'touch') {
-        const scripts = effect.script ? this.#named(effect.script) : [];
         this.#doubt(effect.words);
-        for (const script of scripts) this.#doubt(wordsIn(script.content), script);
+        for (const script of effect.script ? this.#named(effect.script) : [])
+          this.#doubt(wordsIn(script.content), script);
         continue;
       }
-      const earlier = effect.appends ? this.made.get(this.#idOf(effect.path)) : undefined;
-      const written = this.#writeFile(effect.path, (earlier?.content ?? '') + effect.text);
-      if (earlier) written.calls = earlier.calls.concat(written.calls);
+      const { from, to, text } =
+        effect.kind === 'copy'
+          ? { ...effect, text: '' }
+          : { ...effect, from: effect.appends && effect.path, to: effect.path };
+      const source = from ? this.made.get(this.#idOf(from)) : undefined;
+      if (effect.kind === 'copy' && !source) {
+        this.#doubt([to]);
+        continue;
+      }
+      const written = this.#writeFile(to, (source?.content ?? '') + text);
+      if (source) written.calls = source.calls.concat(written.calls);
       // A command that failed may have stopped before the write, or after it.
-      written.mayBeStale = hasFailed() || (effect.appends && (earlier?.mayBeStale ?? true));
+      written.mayBeStale = hasFailed() || (from ? (source?.mayBeStale ?? true) : false);
     }
   }
 
   #doubt(words: readonly string[], except?: Artifact) {
-    const doubted = words.flatMap((word) => this.#named(word));
+    const doubted = words.filter((word) => this.#byName.has(baseName(word))).flatMap((word) => this.#named(word));
     if (words.some((word) => SWEEPS.test(word))) {
       const patterns = words.filter((word) => word === '.' || word.includes('*'));
       const endings = patterns.map((word) => (word === '.' ? '' : word.slice(word.lastIndexOf('*') + 1)));

@@ -70,12 +70,17 @@ const halfOf = ({ type, id, tool_use_id, name }: JsonObject): Half => ({
   name: asString(name),
 });
 
-/** Each call's result. */
-export function resultsOf(message: Message): Map<JsonObject, JsonObject> {
-  message.results ??= new Map(
-    pairCalls([blocksOf(message)], halfOf).pairs.flatMap(({ call, results: [first] }) =>
-      first ? [[call, first.result]] : [],
-    ),
-  );
-  return message.results;
+/** Each call's result, and each result's call. */
+export function toolsOf(message: Message): NonNullable<Message['tools']> {
+  if (message.tools) return message.tools;
+  message.tools = { results: new Map(), calls: new Map() };
+  for (const {
+    call,
+    results: [first],
+  } of pairCalls([blocksOf(message)], halfOf).pairs) {
+    if (!first) continue;
+    message.tools.results.set(call, first.result);
+    message.tools.calls.set(first.result, call);
+  }
+  return message.tools;
 }

@@ -42,9 +42,9 @@ export interface Message {
   files: JsonObject[];
   /** As it was read, with the fields that cdce does not know. */
   fields: JsonObject;
-  /** Kept here by `blocksOf` and `resultsOf`. */
+  /** Kept here by `blocksOf` and `toolsOf`. */
   blocks?: JsonObject[];
-  results?: Map<JsonObject, JsonObject>;
+  tools?: Record<'results' | 'calls', Map<JsonObject, JsonObject>>;
 }
 
 export type Chat = Omit<z.infer<typeof chatSchema>, 'chat_messages'> & {

@@ -4,6 +4,8 @@ import path from 'node:path';
 export type Effect =
   /** A here-document that is written out as it stands. */
   | { kind: 'write'; path: string; text: string; appends: boolean }
+  /** `to` is the copy's own path. */
+  | { kind: 'copy'; from: string; to: string }
   /** Anything else that could change a file: the words that may name one, and the script that it runs. */
   | { kind: 'touch'; words: string[]; script?: string | undefined };
 
@@ -11,6 +13,7 @@ const HERE_DOCUMENT = /(?<!<)<<(-?)[ \t]*(['"\\]?)([\w.-]+)['"]?/;
 const TARGET = String.raw`(?:"([^"$\`]+)"|'([^']+)'|([^\s"'$\`<>|&;*~]+))`;
 const WRITE = new RegExp(String.raw`^(?:cat\s*(>>?)|(?:cat\s*\|\s*)?tee\s(-a\s)?)\s*${TARGET}(?:\s*>\s*/dev/null)?$`);
 const CHANGE_FOLDER = new RegExp(String.raw`^cd\s+${TARGET}$`);
+const COPY = /^(?:cp|mv)(?: -[afpv]+)?((?: +(?:"[^"$`]+"|'[^']+'|[^-\s"'$`<>|&;*~][^\s"'$`<>|&;*]*)){2,})$/;
 const ONLY_READS =
   /^(cat|ls|head|tail|wc|grep|rg|echo|printf|pwd|stat|file|diff|du|mkdir|chmod|test|which|tree|sed -n)(\s|$)/;
 const RUNS_SCRIPT = /^(?:(?:python[\d.]*|node|bash|sh|ruby)\s+|\.\/)([^\s-]\S*)/;
@@ -27,6 +30,20 @@ function touchOf(step: string, body: string): Effect[] {
   // A name with a space in it is one word only between its quotes.
   const quoted = Array.from(rest.matchAll(/"([^"\n]+)"|'([^'\n]+)'/g), ([, double, single]) => double ?? single ?? '');
   return acting ? [{ kind: 'touch', words: [...wordsIn(rest), ...quoted], script }] : [];
+}
+
+function copiesOf(operands: string, resolve: (file: string) => string): Effect[] {
+  const files = Array.from(
+    operands.matchAll(/"(.*?)"|'(.*?)'|\S+/g),
+    ([bare, double, single]) => double ?? single ?? bare,
+  );
+  const target = files.pop() ?? '';
+  const isFolder = files.length > 1 || /(^|\/)(\.|outputs|)$/.test(target);
+  return files.map((file) => ({
+    kind: 'copy',
+    from: resolve(file),
+    to: resolve(isFolder ? `${target}/${path.posix.basename(file)}` : target),
+  }));
 }
 
 export function effectsOf(command: string): Effect[] {
@@ -46,7 +63,9 @@ export function effectsOf(command: string): Effect[] {
       const text = body.join('');
       const write = opening ? WRITE.exec(step.replace(opening, '').trim()) : null;
       const change = CHANGE_FOLDER.exec(step);
-      if (change) folder = resolve(change[1] ?? change[2] ?? change[3]);
+      const copy = COPY.exec(step)?.[1];
+      if (copy) for (const effect of copiesOf(copy, resolve)) effects.push(effect);
+      else if (change) folder = resolve(change[1] ?? change[2] ?? change[3]);
       else if (write) {
         const file = resolve(write[3] ?? write[4] ?? write[5]);
         effects.push({ kind: 'write', path: file, text, appends: write[1] === '>>' || Boolean(write[2]) });

@@ -21,7 +21,7 @@ import {
   mayHoldChats,
   projectsFirst,
 } from './export-names.ts';
-import { finderAt, finderBeside, findersIn, noFiles } from './file-finders.ts';
+import { finderAt, findersIn, findersOnDisk, noFiles } from './file-finders.ts';
 import { fileMember, type Member } from './member.ts';
 import { Projects } from './projects.ts';
 import { RawChat } from './raw-chat.ts';
@@ -56,6 +56,7 @@ export class ChatReader {
   readonly projects = new Projects();
   readonly #cleanups: (() => void)[] = [];
   readonly #given: FileFinder | undefined;
+  readonly #finderBeside = findersOnDisk((file) => this.#openZip(file));
   readonly #searched = new Set<string>();
 
   constructor(
@@ -173,7 +174,7 @@ export class ChatReader {
       holdsChat = Boolean(head?.includes(CHAT_KEY));
       // Found now, a cut-off export is refused before any of its chats is written.
       if (/^\s*\[\s*\{/.test(String(head)) && !/(^|\])\s*$/.test(String(tail))) throw cutOff();
-      yield* this.#json(fileMember(file), file, finderBeside(file, this.#openZip), guess);
+      yield* this.#json(fileMember(file), file, this.#finderBeside(file), guess);
     } catch (error) {
       yield* this.#failed(file, error, holdsChat ? 'chat' : guess);
     }

@@ -4,11 +4,11 @@ import { apiId, deriveUuid } from '../../session/record/ids.ts';
 import { callText, plainText, resultText } from '../../session/text/readable.ts';
 import { holdsProse } from '../chat/artifacts.ts';
 import { type Citation, citationsIn, sourceList, withNumberedSources, withSourceLine } from '../chat/citations.ts';
-import { blocksOf, isPrivate, resultsOf } from '../chat/content.ts';
+import { blocksOf, isPrivate, toolsOf } from '../chat/content.ts';
 import type { Message } from '../chat/schema.ts';
 import type { Tally } from './tally.ts';
 import { countUnread, KNOWN } from './unread.ts';
-import { isPicture } from './uploads.ts';
+import { isPicture, pictureName } from './uploads.ts';
 
 export interface RenderOptions {
   /** Keep tool calls and results as blocks, and not as text. */
@@ -59,11 +59,11 @@ export class Renderer {
   render(message: Message): Part[] {
     countUnread(message.fields, KNOWN.message, this.tally);
     if (this.options.keepTools && !message.isHuman) return this.#withTools(message);
-    const pieces = blocksOf(message).flatMap((block) => this.#asText(block) ?? []);
+    const pieces = blocksOf(message).flatMap((block) => this.#asText(message, block) ?? []);
     return [{ key: FIRST, role: message.isHuman ? 'user' : 'assistant', pieces }];
   }
 
-  #asText(block: JsonObject): Piece | undefined {
+  #asText(message: Message, block: JsonObject): Piece | undefined {
     if (isPrivate(block)) return void this.#leavePrivate();
     switch (block.type) {
       case 'text': {
@@ -81,11 +81,13 @@ export class Renderer {
         return piece && Object.assign(piece, { call: block });
       }
       case 'tool_result':
-        return said(resultText(this.#output(block), block.is_error === true, asString(block.name)), 'tool result');
+        return said(
+          resultText(this.#output(message, block), block.is_error === true, asString(block.name)),
+          'tool result',
+        );
       default: {
-        if (isPicture(block)) return undefined;
-        const text = plainText(block);
-        countUnread(block, KNOWN.other, this.tally, text);
+        const text = plainText(isPicture(block) ? block.text : block);
+        countUnread(block, isPicture(block) ? KNOWN.picture : KNOWN.other, this.tally, text);
         return said(text, 'text');
       }
     }
@@ -120,14 +122,20 @@ export class Renderer {
     return { input, citations: citations.length };
   }
 
-  #output(result: JsonObject): string {
+  #output(message: Message, result: JsonObject): string {
     const { tally } = this;
-    const text = plainText(result.content) || plainText(result.structured_content);
+    const items: unknown[] = Array.isArray(result.content) ? result.content : [result.content];
+    const named = (item: unknown) =>
+      isObject(item) && isPicture(item)
+        ? [`[Shown: ${pictureName(message, result, item) || 'an image'}]`, item.text]
+        : item;
+    const text =
+      plainText(items.length === 1 ? named(items[0]) : items.map(named)) || plainText(result.structured_content);
     countUnread(result, KNOWN.result, tally, text);
-    for (const item of Array.isArray(result.content) ? result.content : [result.content]) {
-      if (!isObject(item) || isPicture(item)) continue;
+    for (const item of items) {
+      if (!isObject(item)) continue;
       if (isPrivate(item)) this.#leavePrivate();
-      else countUnread(item, KNOWN.item, tally, text);
+      else countUnread(item, isPicture(item) ? KNOWN.picture : KNOWN.item, tally, text);
     }
     for (const file of asArray(result.file_deliveries))
       if (isObject(file)) countUnread(file, KNOWN.delivery, tally, text);
@@ -148,8 +156,7 @@ export class Renderer {
 
   /** claude.ai keeps calls and results in one message; the API wants each result in a user message after its call. */
   #withTools(message: Message): Part[] {
-    const results = resultsOf(message);
-    const paired = new Set(results.values());
+    const { results, calls } = toolsOf(message);
     const parts: Part[] = [];
     const open = (from: string) => {
       const reply: Part = { key: from === FIRST ? FIRST : `reply ${from}`, role: 'assistant', pieces: [] };
@@ -165,17 +172,17 @@ export class Renderer {
         const name = asString(block.name) || 'unknown_tool';
         const call = { type: 'tool_use', id, name, input: asObject(input) ?? (input ? { input } : {}) };
         reply.pieces.push({ block: call, what: 'tool call', citations, call: block });
-        answers.pieces.push(this.#answer(id, results.get(block)));
-      } else if (!paired.has(block)) {
-        const piece = this.#asText(block);
+        answers.pieces.push(this.#answer(message, id, results.get(block)));
+      } else if (!calls.has(block)) {
+        const piece = this.#asText(message, block);
         if (piece) reply.pieces.push(piece);
       } else if (answers.pieces.length) ({ reply, answers } = open(`after block ${at}`));
     }
     return parts;
   }
 
-  #answer(id: string, result: JsonObject | undefined): Piece {
-    const text = result ? this.#output(result) : '(no result was recorded)';
+  #answer(message: Message, id: string, result: JsonObject | undefined): Piece {
+    const text = result ? this.#output(message, result) : '(no result was recorded)';
     const block = {
       type: 'tool_result',
       tool_use_id: id,

@@ -1,6 +1,4 @@
-import { tooDeep } from '../../session/file/nesting.ts';
 import type { JsonObject } from '../../session/json.ts';
-import { INPUT } from '../../session/limits.ts';
 import { isUuid } from '../../session/record/ids.ts';
 import { preview } from '../../session/text/words.ts';
 import type { Tally } from './tally.ts';
@@ -36,6 +34,7 @@ export const KNOWN = {
   result: keys(TOOL, 'tool_use_id content file_deliveries'),
   delivery: keys(DATES, 'type file_uuid uuid path file_path file_name filename name mime_type file_kind'),
   item: keys(BLOCK, 'text title url metadata prompt_context_metadata mime_type doc_uuid ingestion_date'),
+  picture: keys(BLOCK, 'file_uuid source text name file_name title mime_type'),
   project: keys(DATES, 'uuid name description prompt_template docs files creator cdce_missing'),
   document: keys(DATES, 'uuid filename file_name content'),
   other: keys(BLOCK),
@@ -54,14 +53,13 @@ const NAMED: ReadonlyMap<string, [what: string, reason: string]> = new Map([
 ]);
 
 /** Whether a value holds words that `said` does not. Ids, dates and numbers are no words. */
-function holdsMore(value: unknown, said: string, depth = 0): boolean {
+function holdsMore(value: unknown, said: string): boolean {
   if (typeof value === 'string') {
     const isWordless = !value.trim() || isUuid(value) || /^\d{4}-\d\d-\d\dT[\d:.+Z-]+$/.test(value);
     return !isWordless && !said.includes(value) && !said.includes(JSON.stringify(value));
   }
   if (typeof value !== 'object' || value === null) return false;
-  if (depth > INPUT.nesting) throw tooDeep();
-  return Object.entries(value).some(([key, item]) => !LABELS.has(key) && holdsMore(item, said, depth + 1));
+  return Object.entries(value).some(([key, item]) => !LABELS.has(key) && holdsMore(item, said));
 }
 
 /** Counts each field that is not `known` and holds content, unless the text that was made of its object has all of that. */

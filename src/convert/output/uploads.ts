@@ -2,7 +2,7 @@ import path from 'node:path';
 import { asArray, asObject, asString, isObject, type JsonObject } from '../../session/json.ts';
 import { INPUT, MIB } from '../../session/limits.ts';
 import { decodeBase64 } from '../../session/record/media.ts';
-import { blocksOf, resultsOf } from '../chat/content.ts';
+import { blocksOf, toolsOf } from '../chat/content.ts';
 import { isResource } from '../chat/deliveries.ts';
 import type { Message } from '../chat/schema.ts';
 import { type Fetch, type Found, payloadOf } from './payload.ts';
@@ -26,13 +26,16 @@ const base64In = ({ source }: JsonObject) =>
 
 /** A block or a result's item that stands for an image or a PDF. */
 export const isPicture = (item: JsonObject) =>
-  base64In(item) !== undefined || (typeof item.file_uuid === 'string' && !isResource(item) && !item.text);
+  (typeof item.file_uuid === 'string' && !isResource(item)) || base64In(item) !== undefined;
 
-/** An item seldom names its image, but the call that showed it does. */
-function nameInCall(message: Message, result: JsonObject): string | undefined {
-  const call = [...resultsOf(message)].find(([, other]) => other === result)?.[0];
-  const input = asObject(call?.input);
-  return path.posix.basename(asString(input?.path ?? input?.file_path) ?? '');
+/** An item seldom names its image. The message's list of files may, or else the call that showed it. */
+export function pictureName(message: Message, block: JsonObject, item: JsonObject): string {
+  const listed = item.file_uuid
+    ? message.files.find((file) => (file.file_uuid ?? file.uuid) === item.file_uuid)
+    : undefined;
+  const input = asObject(toolsOf(message).calls.get(block)?.input);
+  const names = [listed?.file_name, item.name, item.file_name, item.title].map(asString);
+  return names.find(Boolean) ?? path.posix.basename(asString(input?.path ?? input?.file_path) ?? '');
 }
 
 /** A message's files, each once, with those that its blocks name. */
@@ -48,8 +51,8 @@ function entriesOf(message: Message): Entry[] {
   for (const block of blocksOf(message)) {
     for (const item of block.type === 'tool_result' ? asArray(block.content) : [block]) {
       if (!isObject(item) || !isPicture(item)) continue;
-      const name = asString(item.name ?? item.file_name ?? item.title) || nameInCall(message, block);
-      const kind = item.type === 'document' ? 'document' : 'image';
+      const name = pictureName(message, block, item);
+      const kind = item.type === 'image' || !name ? 'image' : undefined;
       entries.push({ uuid: asString(item.file_uuid), name, kind, base64: base64In(item) });
     }
   }
@@ -76,9 +79,10 @@ export async function uploadsOf(message: Message, fetch: Fetch, delivered: Reado
             : size <= LONGEST_TEXT && !head.includes(0),
         );
     // A paste or a text file is listed both as an attachment and as a file.
-    const isAttached = message.attachments.some(({ file_name, extracted_content: text }) =>
+    const own = message.attachments.length ? found.payload?.bytes?.toString('utf8', 0, LONGEST_TEXT).trim() : undefined;
+    const isAttached = message.attachments.some(({ file_name, extracted_content }) =>
       found.payload
-        ? asString(text)?.trim() === found.payload.bytes?.toString('utf8', 0, LONGEST_TEXT).trim() && text
+        ? own && asString(extracted_content)?.trim() === own
         : (file_name ?? '') === (name ?? '') && (name || !isImage),
     );
     if (isAttached) continue;

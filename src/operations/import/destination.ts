@@ -33,7 +33,7 @@ export class Destination {
   readonly gitBranch: string;
   readonly cwdExists: boolean;
   readonly #folder: string;
-  readonly #filed: FiledSessions | undefined;
+  #filed: FiledSessions | undefined;
 
   constructor(readonly options: ConvertOptions) {
     if (options.sessionId !== undefined && !isUuid(options.sessionId))
@@ -49,7 +49,6 @@ export class Destination {
     this.configDir = options.configDir ?? defaultConfigDir();
     this.gitBranch = currentGitBranch(this.cwd) ?? 'master';
     this.#folder = projectDir(this.configDir, this.cwd);
-    this.#filed = out ? undefined : new FiledSessions(this.configDir);
   }
 
   /**
@@ -57,7 +56,8 @@ export class Destination {
    * own way. With `isAlone`, no other session is looked at.
    */
   slot(chatId: string, title: string, nth: number, isAlone = false): Slot {
-    const filed = isAlone ? undefined : this.#filed;
+    if (!isAlone && !this.options.out) this.#filed ??= new FiledSessions(this.configDir);
+    const filed = this.#filed;
     const first = this.options.sessionId?.toLowerCase() ?? filed?.idOf(chatId) ?? chatId;
     const sessionId = nth > 1 ? deriveUuid(first, 'fork', nth) : first;
     const here = path.resolve(this.options.out ?? path.join(this.#folder, `${sessionId}.jsonl`));

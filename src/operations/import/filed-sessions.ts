@@ -31,7 +31,7 @@ function chatIn(file: string): string | undefined {
   }
 }
 
-/** The sessions of every project, as they were when a run began. */
+/** The sessions of every project, as they were before a run's first import. */
 export class FiledSessions {
   readonly #byId = new Map<string, string[]>();
   #byChat: Map<string | undefined, string> | undefined;

@@ -19,6 +19,8 @@ test.each([
   [`cat >> ${FILE} << EOF\nmore\nEOF`, 'draft\nmore\n'],
   [`cat > /tmp/other.sh << 'A'\ncat > ${FILE} << B\nno\nB\nA`, 'draft\n'],
   [`ls -l ${FILE} && cat ${FILE} 2>&1 | head`, 'draft\n'],
+  [`cd /home/claude && cat > 'new plan' << EOF\nlast\nEOF\ncp "new plan" ${FILE}`, 'last\n'],
+  [`cat > /tmp/plan.txt << EOF\nlast\nEOF\nmv -f /tmp/plan.txt ${OUTPUTS}/`, 'last\n'],
   ['pip install openpyxl', 'draft\n'],
 ])('after %j the file has its last text', async (command, last) => {
   const result = await after(shell(command));
@@ -36,6 +38,7 @@ test.each(
   Object.entries({
     sed: [shell(`sed -i s/draft/last/ ${FILE}`)],
     'a redirect': [shell('echo last >> plan.txt')],
+    'a copy of an unknown file': [shell(`cp /tmp/built.txt ${FILE}`)],
     'a pattern': [shell(`sed -i s/draft/last/ ${OUTPUTS}/*.txt`)],
     'an inline script': [shell(`python3 << 'EOF'\nopen('${FILE}', 'w').write('last')\nEOF`)],
     'a script that names it': [

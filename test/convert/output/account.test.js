@@ -81,6 +81,7 @@ test('an image that a tool viewed has its name', async () => {
     chatOf('view', ['Look.', { content: [...view('x.png', uuid(1)), ...view('chart.png', uuid(2))], files }]),
   );
   expect(result.leftOut).toMatchObject([{ what: 'image', names: ['listed.png', 'chart.png'] }]);
+  for (const id of [uuid(1), uuid(2)]) expect(sentText(result)).not.toContain(id);
   expect(sentText(result)).toMatch(/not carried over: listed\.png[\s\S]*not carried over: chart\.png/);
 });
 

@@ -188,7 +188,7 @@ test('an output that was downloaded by hand is found by its name', async () => {
   const chat = chatOf('hand', ['Go.', present('tables/yield.csv')]);
   write(home('chat/outputs/tables/yield.csv'), 'a,b');
   const beside = await convert(write(home('chat/conversation.json'), chat));
-  const given = await inMemory(chat, { filesDir: home('chat/outputs'), out: home('out/s.jsonl') });
+  const given = await inMemory(chat, { filesDir: home('chat'), out: home('out/s.jsonl') });
   expect([beside, given].map(({ stored }) => [stored[0].name, read(stored[0].path)])).toEqual(
     Array(2).fill([`${OUTPUTS}/tables/yield.csv`, 'a,b']),
   );
