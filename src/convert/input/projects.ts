@@ -28,11 +28,12 @@ export class Projects {
 
   /** The one project with this id, this name, or failing those these words in its name. */
   named(selector: string): Project | undefined {
-    const [wanted, all] = [selector.trim().toLowerCase(), this.summaries];
+    const [wanted, all] = [selector.trim().normalize().toLowerCase(), this.summaries];
     const tests = [
       ({ id }: ProjectSummary) => isNamedBy(id, wanted),
-      ({ name }: ProjectSummary) => name.toLowerCase() === wanted,
-      ({ id, name }: ProjectSummary) => (wanted.length >= 4 && id.startsWith(wanted)) || hasWords(name, wanted),
+      ({ name }: ProjectSummary) => name.normalize().toLowerCase() === wanted,
+      ({ id, name }: ProjectSummary) =>
+        (wanted.length >= 4 && id.startsWith(wanted)) || hasWords(name.normalize(), wanted),
     ];
     const matches = tests.map((test) => all.filter(test)).find(({ length }) => length) ?? [];
     if (matches[0] && !matches[1]) return this.#read(matches[0].id || matches[0].name);
