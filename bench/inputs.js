@@ -69,6 +69,13 @@ export function configFolder(folder, count, bytesEach) {
   return folder;
 }
 
+/** A config folder with one project, that of the sessions' `cwd`. */
+export function projectFolder(folder, count) {
+  for (let nth = 0; nth < count; nth++)
+    sessionFile(path.join(folder, 'projects/-srv-garden', `${new SessionBuilder(nth).id}.jsonl`), 'ordinary', 5000);
+  return folder;
+}
+
 function chatJson(name, bytes) {
   const turns = [];
   for (let [nth, written] = [0, 0]; written < bytes; nth++) {

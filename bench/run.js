@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { chatFile, configFolder, exportFile, sessionFile } from './inputs.js';
+import { chatFile, configFolder, exportFile, projectFolder, sessionFile } from './inputs.js';
 
 const option = (fallback) => ({ type: 'string', default: fallback });
 const { values } = parseArgs({ options: { mb: option('100'), runs: option('5'), only: option('') } });
@@ -24,6 +24,7 @@ const session = (shape, size = bytes, isCut = false) =>
 const [ordinary, damaged, small] = [session('ordinary'), session('ordinary', bytes, true), session('ordinary', 3e6)];
 const many = lazily('many', (folder) => configFolder(folder, bytes / 370_000, 360_000));
 const thousands = lazily('thousands', (folder) => configFolder(folder, 5000, 1));
+const project = (count) => lazily(`project-${count}`, (folder) => projectFolder(folder, count));
 const chat = lazily('chat.json', (file) => chatFile(file, bytes / 10));
 const account = lazily('export.json', (file) => exportFile(file, bytes));
 
@@ -57,6 +58,11 @@ const JOBS = [
   ['trim, never compacted', session('uncompacted'), cli('trim', WORK)],
   ['trim, small', session('uncompacted', 3e6), cli('trim', WORK)],
   ['move', ordinary, cli('move', WORK, '--cwd', scratch)],
+  ...[250, 2500].map((count) => [
+    `move, ${count} sessions`,
+    project(count),
+    cli('move', '/srv/garden', '--cwd', scratch),
+  ]),
   ['scrub --dry-run', ordinary, cli('scrub', 'INPUT', '--dry-run')],
   ['scrub', ordinary, cli('scrub', WORK, '--text', 'compost before')],
   ['find, a rare word', many, cli('find', 'zeppelin')],
@@ -117,7 +123,10 @@ async function fresh(input, args, first) {
     await copy.sync().finally(() => copy.close());
   }
   if (first) await time(first(input));
-  return time(args, fs.statSync(input).isDirectory() ? input : undefined);
+  const isConfig = fs.statSync(input).isDirectory();
+  const isChanged = isConfig && args.includes('move');
+  if (isChanged) fs.cpSync(input, at('config'), { recursive: true });
+  return time(args, isConfig && !isChanged ? input : undefined);
 }
 
 /** Until the list is on the screen. util-linux's `script` lends the terminal. */
@@ -133,6 +142,11 @@ async function firstPaint(config) {
   return elapsed;
 }
 
+const bytesIn = (input) =>
+  fs.statSync(input).isDirectory()
+    ? fs.readdirSync(input).reduce((sum, name) => sum + bytesIn(path.join(input, name)), 0)
+    : fs.statSync(input).size;
+
 const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 try {
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0].model}\n`);
@@ -140,7 +154,7 @@ try {
   row('---', '--:', '--:', '--:', '--:');
   for (const [name, make, argsFor, first] of JOBS.filter(([name]) => name.match(values.only))) {
     const input = make();
-    const size = make === many ? bytes : fs.statSync(input).size;
+    const size = make === many ? bytes : bytesIn(input);
     const elapsed = await median(() => fresh(input, argsFor(input), first));
     const peak = Math.round(fs.readFileSync(PEAK, 'utf8') / 1024);
     const ratio =

@@ -191,7 +191,8 @@ export const builders = {
       .options({ cwd: { ...value("The project's new folder"), demandOption: true }, 'dry-run': dryRun, json })
       .example([
         ['$0 move 4f2a9c1e --cwd ~/shop', 'Move one session'],
-        ['$0 move ~/old --cwd ~/new', 'Follow a renamed project'],
+        ['$0 move ~/old --cwd ~/new', 'Follow a renamed project, with its memory, prompts and settings'],
+        ['$0 move /Users/me --cwd ~', 'Follow all projects to a new machine'],
       ]),
   convert: (cli: Argv) =>
     words(cli, 'inputs', 'A conversation.json, an account export (JSON, zip or folder), or - for stdin')

@@ -7,7 +7,7 @@ import { DAY_MS } from '../store/filing.ts';
 import { allSessionFiles } from '../store/find.ts';
 import { readObject } from '../store/json-folder.ts';
 import { isAgentFile } from '../store/layout.ts';
-import { chosenRetention } from '../store/settings.ts';
+import { chosenRetention, retentionFor } from '../store/settings.ts';
 import { gistOf, hookCommand, launcherErrorsOf, launcherOf, probe } from './launcher.ts';
 import { EVENTS, type SettingsText } from './settings-text.ts';
 import { certify } from './settle.ts';
@@ -69,7 +69,8 @@ export const statusOf = (state: State): Promise<Status> =>
   withSettings(state, (settings) => {
     const { values, ownHooks } = settings;
     const tried = trial(settings, state);
-    const chosen = chosenRetention(values);
+    const managed = retentionFor(state.configDir);
+    const chosen = managed.setBy ? managed.days : chosenRetention(values);
     const days = chosen ?? CLIENT.retentionDays;
     const expiring = sessionsIn(state).filter(({ modified }) => modified < Date.now() - (days - 7) * DAY_MS).length;
     const events = [...state.events(), ...launcherFailure(state)].sort((a, b) => (a.time < b.time ? -1 : 1)).reverse();

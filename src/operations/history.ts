@@ -5,7 +5,7 @@ import { Refusal } from '../session/refusal.ts';
 import { Backups, bytesOf, type UndoRecord } from '../store/backups.ts';
 import { readListing } from '../store/find.ts';
 import { historyOf } from '../store/history.ts';
-import { clientPath, isAgentFile, realEntry, realPath } from '../store/layout.ts';
+import { clientPath, encodedDir, isAgentFile, realEntry, realPath } from '../store/layout.ts';
 import { dropping } from '../store/prune.ts';
 import { placeAfter } from '../store/relocate.ts';
 import { statsOf } from '../store/scope.ts';
@@ -15,15 +15,17 @@ import type { UndoOptions } from './undo.ts';
 
 export const MOST_RECENT = 30;
 
-/** A project's path stands for the `move` that brought it there, by way of one of its sessions. */
+/** A project's path stands for the `move` that took it from there or brought it there, by way of one of its sessions. */
 function movedTo(target: string, configDir: string): string | undefined {
-  if (!statsOf(target)?.isDirectory()) return undefined;
+  if (!(statsOf(target)?.isDirectory() ?? /[\\/]/.test(target))) return undefined;
   const backups = new Backups(configDir);
   const moves = backups.recent(MOST_RECENT).filter(({ command }) => command === 'move');
-  const isBelow = (file: string) => below(clientPath(target), readListing(file).cwd ?? '');
+  const concerns = (file: string, was: string) =>
+    path.dirname(was) === realPath(encodedDir(configDir, target)) ||
+    below(clientPath(target), readListing(file).cwd ?? '');
   return moves
-    .flatMap((record) => [...record.sessions.keys()].map((file) => ({ file, record })))
-    .find(({ file, record }) => isBelow(file) && backups.of(file)[0]?.recordPath === record.path)?.file;
+    .flatMap((record) => [...record.sessions].map(([file, { was }]) => ({ file, was, record })))
+    .find(({ file, was, record }) => concerns(file, was) && backups.of(file)[0]?.recordPath === record.path)?.file;
 }
 
 /** The session that a TARGET stands for, then its subagents. One that has been deleted is still known to its backups. */

@@ -53,7 +53,12 @@ function decodeBelow(root: string, rest: string): string[] | undefined {
 function patchesFor(configDir: string, placeOf: Placing): Patch[] {
   // On Windows the keys of `.claude.json` have forward slashes.
   const asKey = (folder: string) => placeOf(folder)?.replace(/^[A-Za-z]:.*/, (place) => place.replaceAll('\\', '/'));
-  const states = new Set(clientStateFiles(configDir).filter(fs.existsSync).map(realPath));
+  // One of them is often a link to another.
+  const states = new Map(
+    clientStateFiles(configDir)
+      .filter(fs.existsSync)
+      .map((file) => [realPath(file), file]),
+  ).values();
   return [
     promptsPatch(promptHistoryFile(configDir), placeOf),
     ...[...states].map((file) => entriesPatch(file, asKey)),
@@ -80,7 +85,9 @@ export function planProjects(olds: readonly string[], cwd: string, configDir: st
   ];
   const onDisk = (name: string) =>
     olds.flatMap((old) => {
-      const names = name.startsWith(encodeProject(old)) && decodeBelow(cwd, name.slice(encodeProject(old).length));
+      const names =
+        name.toLowerCase().startsWith(encodeProject(old).toLowerCase()) &&
+        decodeBelow(cwd, name.slice(encodeProject(old).length));
       return names ? [old, ...names].join(isWindowsPath(old) ? '\\' : '/') : [];
     });
   const folderFor = (place: string) => (place === cwd ? projectDir(configDir, cwd) : encodedDir(configDir, place));

@@ -15,7 +15,15 @@ import { Refusal } from '../session/refusal.ts';
 import { count } from '../session/text/words.ts';
 import { describeFailure, ifExists } from '../store/failure.ts';
 import { readListing } from '../store/find.ts';
-import { clientPath, configDirOf, defaultConfigDir, isAgentFile, projectDir, realPath } from '../store/layout.ts';
+import {
+  clientPath,
+  configDirOf,
+  defaultConfigDir,
+  isAgentFile,
+  isInProjectFolder,
+  projectDir,
+  realPath,
+} from '../store/layout.ts';
 import { once } from '../store/once.ts';
 import { assertNotOpen } from '../store/open-clients.ts';
 import { withFile } from '../store/open-file.ts';
@@ -49,6 +57,8 @@ const repathFile = (target: string, repathing: Repathing, { transaction }: Deliv
   withFile(target, async (file) => {
     refuseOtherFormats(readRange({ ...file.whole, end: CLIENT.pickerWindowBytes }));
     const { changes, endangersThinking } = repathing.survey(wholeLines(file.whole));
+    // Any other JSONL file has nothing to rewrite either, and must not be carried off.
+    if (!changes && !isInProjectFolder(target)) loadSession(file);
     if (!changes) return [];
     const revised = endangersThinking && (await revise(loadSession(file), [], [firstSentPathEdit(repathing.paths)]));
     const chunks = repathing.rewrite(revised ? serialize(revised.session) : chunksOf(file.whole));
@@ -156,7 +166,8 @@ export async function moveTargets(targets: readonly string[], options: MoveOptio
   const projectAt = (olds: readonly string[]) => planned(olds.join('\0'));
   const sessionsOf = (named: readonly string[]) => resolveTargets(named, { configDir, prefersProject: true });
   const isPath = (target: string) => statsOf(target)?.isDirectory() ?? (/[\\/]/.test(target) || isWindowsPath(target));
-  const isProject = (target: string) => !configDirOf(path.join(target, '_')) && projectAt([target]).projects.length > 0;
+  const isProject = (target: string) =>
+    clientPath(target) === cwd || (!configDirOf(path.join(target, '_')) && projectAt([target]).projects.length > 0);
   const olds = targets.filter((target) => target !== 'current' && isPath(target) && isProject(target));
   let files: string[];
   try {

@@ -1,12 +1,12 @@
 // Changes to the files that running clients write too. A backup of those would be stale within seconds, so a patch
 // says what to change, and is applied or taken back in whatever the file holds by then.
 import fs from 'node:fs';
+import path from 'node:path';
 import { readRange } from '../session/file/source.ts';
 import type { Placing } from '../session/folders.ts';
 import { asString, parseRecord } from '../session/json.ts';
 import { spanAt } from '../session/text/json-text.ts';
 import type { Journal } from './journal.ts';
-import { realPath } from './layout.ts';
 import { entryFolders, moveEntries, moveEntriesBack } from './project-entries.ts';
 import { promptLines, rewritePrompts } from './prompt-history.ts';
 import { isTaken } from './relocate.ts';
@@ -29,7 +29,7 @@ function promptReader() {
 const projectSpan = (line: Buffer) => spanAt(line.toString('latin1'), ['project']);
 
 const patchOf = (file: string) => ({
-  file: realPath(file),
+  file: path.resolve(file),
   times: { from: fs.statSync(file).mtimeMs, to: Date.now() },
   prompts: [],
   entries: [],

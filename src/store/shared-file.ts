@@ -5,7 +5,7 @@ import { readRange } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
 import { type Chunks, stage, syncFolders, temporaryFor } from './atomic.ts';
 import { codeOf } from './failure.ts';
-import { realPath } from './layout.ts';
+import { realEntry, realPath } from './layout.ts';
 import { assertUnchanged, ChangedMeanwhile, type OpenFile, retrying, withFile } from './open-file.ts';
 
 /** A holder renews its lock's time, so one that is older than this was left by a crash. */
@@ -14,25 +14,30 @@ const PATIENCE_MS = 12_000;
 /** How long a writer that takes no lock is given to finish an append that it began on the old file. */
 const STRAGGLER_MS = 30;
 
-/** Runs `action` under the lock that clients take to write a file: the folder `FILE.lock`. It cannot wait, so the lock never ages. */
-async function withClientLock(file: string, action: () => void): Promise<void> {
-  const lock = `${file}.lock`;
-  const release = () => fs.rmSync(lock, { recursive: true, force: true });
+const release = (lock: string) => fs.rmSync(lock, { recursive: true, force: true });
+
+async function acquire(lock: string): Promise<string> {
   for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(20)) {
     try {
       fs.mkdirSync(lock);
-      break;
+      return lock;
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') throw error;
     }
     if (Date.now() > deadline) throw new Refusal(`a client is holding ${lock}; try again when it is done`);
     const since = fs.lstatSync(lock, { throwIfNoEntry: false })?.mtimeMs;
-    if (since !== undefined && Date.now() - since > STALE_MS) release();
+    if (since !== undefined && Date.now() - since > STALE_MS) release(lock);
   }
+}
+
+/** Runs `action` under the lock that clients take to write a file: the folder `FILE.lock`, at either end of a link. */
+async function withClientLock(file: string, action: () => void): Promise<void> {
+  const held: string[] = [];
   try {
+    for (const name of new Set([realEntry(file), realPath(file)])) held.push(await acquire(`${name}.lock`));
     action();
   } finally {
-    release();
+    for (const lock of held) release(lock);
   }
 }
 
@@ -70,7 +75,7 @@ export function rewriteShared(
     fs.rmSync(temporary, { force: true });
     await stage(temporary, rewrite(old), { like: old.stats, mtimeMs: timeFor?.(old) });
     await onStaged?.(true);
-    await withClientLock(real, () => {
+    await withClientLock(file, () => {
       carryAppended(temporary);
       const { ino, size } = fs.statSync(real);
       if (ino !== old.stats.ino || size < old.size) throw new ChangedMeanwhile();

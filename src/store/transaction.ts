@@ -288,7 +288,7 @@ export class Transaction {
     const folders = isRecorded ? await this.#record(journal) : [];
     const backups = this.#backups ? [this.#backups.folder] : [];
     const steps = [...this.#removals, ...this.#writes.sort((a, b) => turnOf(a) - turnOf(b)), ...this.#moves];
-    const patches = this.#patches.map((patch) => ({ ...patch, temporary: temporaryFor(patch.file) }));
+    const patches = this.#patches.map((patch) => ({ ...patch, temporary: temporaryFor(realPath(patch.file)) }));
     const plan: Plan = {
       patches,
       steps,

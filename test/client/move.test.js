@@ -42,6 +42,12 @@ describe.each(VERSIONS)('client %s', (version) => {
       expect(bodies.at(-1)).toContain(path.join(encodedDir(configDir(), now), 'memory'));
       expect(bodies.at(-1)).not.toContain(path.join(encodedDir(configDir(), old), 'memory'));
     }
+
+    expect(cdce(['undo', now]).status).toBe(0);
+    fs.renameSync(now, old);
+    const back = await claude(old, ['-c', '-p', 'say-010']);
+    expect(said(back)).toEqual(['say-002', 'say-009', 'say-010']);
+    expect(back.bodies.at(-1)).not.toContain(path.join(encodedDir(configDir(), now), 'memory'));
   });
 
   test.runIf(version === VERSIONS.at(-1)).each(['my_garden', 'not a name'])(

@@ -241,6 +241,28 @@ describe('a project', () => {
     await moving(old, now, () => expect(cwdsIn(path.join(named, `${s.id}.jsonl`))).toEqual([now]));
   });
 
+  test('stays as it is when moved to where it is, and no other JSONL is carried off', () => {
+    const cwd = folder('repo');
+    ranIn(cwd);
+    ranIn(`${cwd}/.claude/worktrees/fix`);
+    write(home('data/rows.jsonl'), '{"cwd":"/srv","row":1}\n');
+    expectRefused(home('data'), cwd, 'not a Claude Code session');
+    const before = everythingKept();
+    expect([cdce(['move', cwd, '--cwd', cwd]).stdout, everythingKept()]).toEqual([
+      expect.stringContaining('Already'),
+      before,
+    ]);
+  });
+
+  test('changes a linked `.claude.json` once, and is taken back by its old path', async () => {
+    const [old, now] = [home('old'), folder('new')];
+    ranIn(old);
+    fs.symlinkSync(write(stateFile(), stateOf({ [old]: {} })), home('.claude.json'));
+    expect([cdceJson(['move', old, '--cwd', now]).entries, entries(home('.claude.json'))]).toEqual([1, { [now]: {} }]);
+    await undo(old);
+    expect([entries(), fs.lstatSync(home('.claude.json')).isSymbolicLink()]).toEqual([{ [old]: {} }, true]);
+  });
+
   test('is refused whole where a client runs in it, a session has two versions, or the entries are no JSON', () => {
     const [old, now] = [home('old'), folder('new')];
     const s = ranIn(old);

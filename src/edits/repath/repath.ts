@@ -9,6 +9,8 @@ import { type Splice, spliced } from './splices.ts';
 
 const THINKING = /"type"\s*:\s*"(?:redacted_)?thinking"/;
 const SLICE_BYTES = 64 * 1024;
+/** A project may have thousands of small files, and a fresh buffer for each piles up faster than it is freed. */
+const spareBatches: Buffer[] = [];
 
 /** Cuts chunks at line ends, into texts that are small enough for the garbage collector to free at once. */
 function* linesAsBytes(chunks: Iterable<Buffer>): Generator<string> {
@@ -63,7 +65,7 @@ export class Repathing {
 
   /** The new bytes, in batches that share one buffer: each is valid until the next is asked for. */
   *rewrite(chunks: Iterable<Buffer>): Generator<Buffer> {
-    const batch = Buffer.allocUnsafe(SLICE_BYTES);
+    const batch = spareBatches.pop() ?? Buffer.allocUnsafe(SLICE_BYTES);
     let [used, line] = [0, 1];
     for (const bytes of linesAsBytes(chunks)) {
       const splices = [...this.#folderFields(bytes), ...this.#sidePaths(bytes)].sort((a, b) => a.start - b.start);
@@ -84,6 +86,7 @@ export class Repathing {
       }
     }
     yield batch.subarray(0, used);
+    spareBatches.push(batch);
   }
 }
 
