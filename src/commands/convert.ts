@@ -4,7 +4,7 @@ import { ChatReader, type Entry } from '../convert/input/inputs.ts';
 import { noChats, picked, type Survey, survey } from '../convert/input/select.ts';
 import { Destination } from '../operations/import/destination.ts';
 import { importChat } from '../operations/import/import-chat.ts';
-import { resumeCommand } from '../report/commands.ts';
+import { firstResumeCommand } from '../report/commands.ts';
 import { batchRow, chatRow, conversionReport, projectRows } from '../report/conversion.ts';
 import { advice } from '../report/findings.ts';
 import { toJson } from '../report/json.ts';
@@ -100,7 +100,7 @@ async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to
       ...sessions.map(batchRow),
       '',
       total,
-      args.dryRun ? DRY_RUN : advice('To resume one', resumeCommand('ID', first.cwd)),
+      args.dryRun ? DRY_RUN : advice('To resume one', firstResumeCommand('ID', first.cwd)),
     ]);
   }
   for (const { origin, message } of failures) complain(message, origin);

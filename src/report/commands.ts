@@ -39,6 +39,13 @@ export function resumeCommand(sessionId: string, cwd: string | undefined, shell 
   return `cd ${shell === 'cmd' ? '/d ' : ''}${folder} && ${resume}`;
 }
 
+/** For an import, whose folder need not have been made yet. */
+export function firstResumeCommand(sessionId: string, cwd: string | undefined, shell = currentShell()): string {
+  const folder = cwd && isMissing(cwd) && shellWord(cwd, shell);
+  const make = { posix: `mkdir -p ${folder} && `, cmd: `mkdir ${folder} && `, powershell: `mkdir ${folder}; ` };
+  return (folder ? make[shell] : '') + resumeCommand(sessionId, cwd, shell);
+}
+
 export interface Resumption {
   id: string;
   cwd: string | undefined;

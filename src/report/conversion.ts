@@ -2,7 +2,7 @@ import chalk from 'chalk';
 import type { Carried, ChatSummary, Conversion, ProjectSummary, StoredFile } from '../api.ts';
 import { count, number, preview, size } from '../session/text/words.ts';
 import { companionDir, configDirOf, stemOf } from '../store/layout.ts';
-import { resumeCommand } from './commands.ts';
+import { firstResumeCommand } from './commands.ts';
 import { advice } from './findings.ts';
 import { inert, shellWord } from './inert.ts';
 import { DRY_RUN } from './phrases.ts';
@@ -25,7 +25,7 @@ const row = (label: string, text: string) => `  ${chalk.dim(label.padEnd(9))} ${
 
 function commandFor({ path, sessionId, cwd }: Conversion): string {
   return configDirOf(path) && stemOf(path) === sessionId
-    ? resumeCommand(sessionId, cwd)
+    ? firstResumeCommand(sessionId, cwd)
     : `claude -r ${shellWord(path)}`;
 }
 

@@ -41,12 +41,12 @@ export function moveReport(result: MoveResult, cwd: string, isDryRun: boolean): 
   if (isDryRun) return [...rows, `Would move ${amounts.join(', ')}.`, DRY_RUN];
   const [first] = moved;
   const home = (moved.length === 1 && first && projects.length && readListing(first.to).cwd) || cwd;
+  const hasResume =
+    !isMissing(home) && (moved.length === 1 || !projects.length || projects.some(({ to }) => to === cwd));
   const isSingle = moved.length === 1 && amounts.length === 1;
   return [
     ...rows,
     `Moved ${amounts.join(', ')}; \`cdce undo ${shellWord(first?.id ?? cwd)}\` takes ${isSingle ? 'it' : 'them all'} back.`,
-    ...(first && !isMissing(home)
-      ? [advice('To resume', resumeCommand(moved.length === 1 ? first.id : 'ID', home))]
-      : []),
+    ...(first && hasResume ? [advice('To resume', resumeCommand(moved.length === 1 ? first.id : 'ID', home))] : []),
   ];
 }

@@ -55,7 +55,7 @@ export function homeAmong(folders: readonly string[], projectName: string): stri
   const isNamesake = (folder: string) =>
     isWindowsPath(folder)
       ? encodeProject(folder).toLowerCase() === projectName.toLowerCase()
-      : encodeProject(folder) === projectName || encodeProject(folder.normalize()) === projectName;
+      : folder.startsWith('/') && [folder, folder.normalize()].some((form) => encodeProject(form) === projectName);
   return folders.find(isNamesake) ?? folders.flatMap((folder) => [...upFrom(folder)]).find(isNamesake);
 }
 

@@ -12,6 +12,7 @@ import {
   folder,
   home,
   install,
+  ROOT,
   read,
   recordsOf,
   write,
@@ -51,6 +52,12 @@ describe('a session whose folder is gone', () => {
     folder('work/app/docs');
     expect(await notesOf(s.file, 'missing-folder')).toEqual([]);
     expect(cdce(['doctor', s.id]).stdout).toContain(`cd ${old}/docs && claude -r ${s.id}`);
+  });
+
+  test('is not what an import makes: its command creates the folder', () => {
+    const cwd = home('later');
+    const { stdout } = cdce(['convert', path.join(ROOT, 'examples/conversation.json'), '--cwd', cwd]);
+    expect(stdout).toContain(`mkdir -p ${cwd} && cd ${cwd} && claude -r`);
   });
 
   test('is judged by where /cd took it', async () => {
