@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { selectChecks } from '../checks/plan.ts';
-import { diagnose } from '../operations/diagnose.ts';
+import { checkup } from '../operations/checkup.ts';
 import { namer } from '../report/commands.ts';
 import { groupBySession, sessionReport } from '../report/doctor.ts';
 import { annotations } from '../report/github.ts';
@@ -9,7 +9,6 @@ import { toJson } from '../report/json.ts';
 import { print, tell } from '../report/terminal.ts';
 import { Refusal } from '../session/refusal.ts';
 import { currentSessionId } from '../store/clients.ts';
-import { filingReader } from '../store/filing.ts';
 import { allSessionFiles, sessionFilesIn } from '../store/find.ts';
 import { defaultConfigDir, projectsDir, stemOf } from '../store/layout.ts';
 import { foldersOfProject } from '../store/projects.ts';
@@ -39,17 +38,18 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
   selectChecks(args);
   const configDir = defaultConfigDir();
   const files = await filesFor(args, configDir);
-  const readFiling = filingReader(configDir);
+  const { diagnose, end } = checkup(configDir, { strict, only, ignore });
   const current = currentSessionId(configDir);
   const reports = await runOver(files, {
     label: 'Checking',
     run: async (file) => ({
-      ...(await diagnose(await inputOf(file), { strict, only, ignore, readFiling })),
+      ...(await diagnose(await inputOf(file))),
       path: file,
       ...(stemOf(file) === current && { isCurrent: true }),
     }),
     isRedacted: args.redact,
   });
+  end();
 
   const format = args.json ? 'json' : args.format;
   if (format === 'json') print([toJson({ files: reports })]);

@@ -1,12 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Diagnosis, Match, Verdict } from '../api.ts';
-import { diagnose } from '../operations/diagnose.ts';
+import { checkup } from '../operations/checkup.ts';
 import { failedOn } from '../operations/failed.ts';
 import { outcomeOf } from '../operations/find/outcome.ts';
 import { worstVerdict } from '../report/doctor.ts';
 import { Search } from '../session/search/hits.ts';
 import { termsOf } from '../session/search/query.ts';
-import { filingReader } from '../store/filing.ts';
 import { allSessionFiles, bySession, type Listing, readListing } from '../store/find.ts';
 import { stemOf } from '../store/layout.ts';
 import { statsOf } from '../store/scope.ts';
@@ -85,8 +84,8 @@ export class Catalog {
   }
 
   async fill(onChange: () => void, signal: AbortSignal): Promise<void> {
-    const readFiling = filingReader(this.configDir);
-    const report = (file: string) => diagnose(file, { readFiling }).catch((error) => failedOn(file, error));
+    const { diagnose, end } = checkup(this.configDir);
+    const report = (file: string) => diagnose(file).catch((error) => failedOn(file, error));
     const check = async (row: Row) => {
       if (row.verdict) return;
       const reports: [Diagnosis, ...Diagnosis[]] = [await report(row.path)];
@@ -95,6 +94,7 @@ export class Catalog {
     };
     await inSlices(this.rows.slice(FIRST_SCREEN), (row) => Object.assign(row, readListing(row.path)), onChange, signal);
     await inSlices(this.rows, check, onChange, signal);
+    end();
     if (!signal.aborted) onChange();
   }
 
