@@ -14,7 +14,7 @@ const STUBS = {
   'is-in-ci': 'module.exports = false;',
 };
 /** Few runs use these, and each takes milliseconds to load. */
-const LAZY_BUILTINS = /^(node:)?crypto$|^assert$|^node:zlib$/;
+const LAZY_BUILTINS = /^(node:)?crypto$|^assert$|^node:(zlib|v8)$/;
 const lazily = (id) => `module.exports = Object.create(new Proxy({}, { get: (_, key) => require('${id}')[key] }));`;
 
 const standIns = {

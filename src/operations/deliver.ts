@@ -3,7 +3,7 @@ import type { RepairResult, WithSubagents } from '../api.ts';
 import type { Revision } from '../engine/revise.ts';
 import { tokensOf } from '../session/context/size.ts';
 import { serialize, toBuffer } from '../session/file/serialize.ts';
-import { type Line, sumBytes } from '../session/record/line.ts';
+import { sumBytes } from '../session/record/line.ts';
 import type { Session } from '../session/resume/session.ts';
 import { count } from '../session/text/words.ts';
 import { type Chunks, writeCopy } from '../store/atomic.ts';
@@ -32,22 +32,12 @@ export interface WriteOptions extends InputOptions {
 
 const measure = (session: Session) => ({ messages: session.resumedMessages, tokens: tokensOf(session) });
 
-/** Line numbers in the file as it is after the write. */
-function renumbering(session: Session) {
-  const excerpts = session.skipped?.excerpts?.length ?? 0;
-  let places: Map<Line, number> | undefined;
-  return (line: Line) => {
-    places ??= new Map(session.lines.map((other, at) => [other.original, at + 1 - excerpts]));
-    return session.numberOf(line) - line.number + (places.get(line.original) ?? line.number);
-  };
-}
-
 function reportOn({ session, subject, file }: Loaded, revised: Revision, dryRun = false): RepairResult {
   const isChanged = revised.repaired.length > 0;
   const findings = toFindings(
     revised.remaining,
     revised.session,
-    isChanged && !dryRun ? renumbering(revised.session) : undefined,
+    isChanged && !dryRun ? (line) => revised.session.placeOf(line) : undefined,
   );
   return {
     ...subject,

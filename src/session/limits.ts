@@ -35,6 +35,8 @@ export const CLIENT = {
 /** Input past these is refused. */
 export const INPUT = {
   lineBytes: 256 * MIB,
+  /** Held in memory at once. */
+  lines: 2_000_000,
   nesting: 1000,
   imagePixels: 250_000_000,
   chatBytes: 256 * MIB,

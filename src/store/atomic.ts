@@ -6,6 +6,7 @@ import { Refusal } from '../session/refusal.ts';
 import { type Checksum, isExactly } from './checksum.ts';
 import { realPath } from './layout.ts';
 import { withFile } from './open-file.ts';
+import { rename } from './rename.ts';
 
 export type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
@@ -78,7 +79,7 @@ export async function writeAtomic(
   try {
     const written = await stage(temporary, chunks, { isDerived });
     await beforeRename?.(written);
-    fs.renameSync(temporary, file);
+    rename(temporary, file);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;

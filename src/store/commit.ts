@@ -5,6 +5,7 @@ import { assertFreeFor, syncFolders } from './atomic.ts';
 import type { Journal } from './journal.ts';
 import { assertUnchanged, type OpenFile, withFile } from './open-file.ts';
 import { assertVacant, relocate } from './relocate.ts';
+import { rename } from './rename.ts';
 import type { Plan, Write } from './schemas.ts';
 
 type Step = Plan['steps'][number];
@@ -21,10 +22,9 @@ export async function assertReady(step: Step): Promise<void> {
 
 /** Renames over a file, unless it has changed. */
 export function swapIn(temporary: string, file: OpenFile, stats: NonNullable<Write['stats']>): void {
-  assertUnchanged(file.path, stats);
   // Windows does not rename over a file that is open.
   if (process.platform === 'win32') file.close();
-  fs.renameSync(temporary, file.path);
+  rename(temporary, file.path, () => assertUnchanged(file.path, stats));
   // A writer may have slipped in between the last check and the rename; its bytes went to the old file.
   const size = file.isOpen ? fs.fstatSync(file.fd).size : 0;
   if (size <= stats.size) return;
@@ -39,7 +39,7 @@ async function take(step: Step): Promise<void> {
   }
   await assertReady(step);
   if ('from' in step) relocate(step);
-  else fs.renameSync(step.temporary, step.path);
+  else rename(step.temporary, step.path);
 }
 
 /** The last step makes the change count, so the others reach the disk before it. */

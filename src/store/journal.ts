@@ -9,6 +9,7 @@ import { syncFolders, syncToDisk } from './atomic.ts';
 import { ifExists } from './failure.ts';
 import { pendingDir } from './pending.ts';
 import { isRunning, pidNamespace, startTicksOf } from './processes.ts';
+import { rename } from './rename.ts';
 import { type JournalEntry, journalSchema } from './schemas.ts';
 
 const PATIENCE_MS = 30_000;
@@ -63,7 +64,7 @@ export class Journal {
 
   /** Hands the change to the next run, though this process lives on. */
   abandon(): void {
-    fs.renameSync(this.path, path.join(path.dirname(this.path), `0++${self().domain}+${Date.now()}`));
+    rename(this.path, path.join(path.dirname(this.path), `0++${self().domain}+${Date.now()}`));
   }
 }
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { asObject, type JsonObject, tryParse } from '../session/json.ts';
+import { rename } from './rename.ts';
 
 /** Undefined where the file is missing, unreadable or holds no object. */
 export function readObject(file: string): JsonObject | undefined {
@@ -36,7 +37,7 @@ export class JsonFolder<Value extends object> {
     const temporary = `${this.fileOf(key)}.${process.pid}.tmp`;
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     fs.writeFileSync(temporary, JSON.stringify({ ...this.get(key), ...fields }), { mode: 0o600 });
-    fs.renameSync(temporary, this.fileOf(key));
+    rename(temporary, this.fileOf(key));
   }
 
   delete(key: string | number): void {

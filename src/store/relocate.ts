@@ -4,6 +4,7 @@ import { Refusal } from '../session/refusal.ts';
 import { beginsAs, checksumOf } from './checksum.ts';
 import { codeOf, ifExists } from './failure.ts';
 import { withFile } from './open-file.ts';
+import { rename } from './rename.ts';
 import type { Relocation } from './schemas.ts';
 
 const entryAt = (target: string) => ifExists(() => fs.lstatSync(target, { throwIfNoEntry: false }));
@@ -29,11 +30,11 @@ export function placeAfter(moves: readonly Relocation[]): (file: string) => stri
 
 export function relocate({ from, to }: Relocation): void {
   try {
-    fs.renameSync(from, to);
+    rename(from, to);
   } catch (error) {
     if (codeOf(error) !== 'EXDEV') throw error;
     fs.cpSync(from, halfCopied(to), { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
-    fs.renameSync(halfCopied(to), to);
+    rename(halfCopied(to), to);
     fs.rmSync(from, { recursive: true });
   }
 }

@@ -7,6 +7,7 @@ import { type Chunks, stage, syncFolders, temporaryFor } from './atomic.ts';
 import { codeOf } from './failure.ts';
 import { realEntry, realPath } from './layout.ts';
 import { assertUnchanged, ChangedMeanwhile, type OpenFile, retrying, withFile } from './open-file.ts';
+import { rename } from './rename.ts';
 
 /** A holder renews its lock's time, so one that is older than this was left by a crash. */
 const STALE_MS = 10_000;
@@ -82,7 +83,7 @@ export function rewriteShared(
       if (size === old.size || !isAppendOnly) assertUnchanged(real, old.stats);
       // Windows does not rename over a file that is open.
       if (process.platform === 'win32') old.close();
-      fs.renameSync(temporary, real);
+      rename(temporary, real);
       carryAppended(real);
     });
     await Promise.all([syncFolders([path.dirname(real)]), isAppendOnly && sleep(STRAGGLER_MS)]);

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import zlib from 'node:zlib';
 import { expect, test } from 'vitest';
+import { loadSession } from '../../src/session/file/load.ts';
+import { bufferSource } from '../../src/session/file/source.ts';
 import { INPUT } from '../../src/session/limits.ts';
-import { cdce, home, session, write, zipOf } from '../support/harness.js';
+import { cdce, cdceJson, home, read, session, write, zipOf } from '../support/harness.js';
 import { media, png } from '../support/session-builder.js';
 
 const refusal = (args, cause) =>
@@ -45,4 +47,38 @@ test('a zip that expands too far', async () => {
     ['convert', write(home('a.zip'), await zipOf({ 'conversations.json': Buffer.alloc(50e6, ' ') }))],
     /expands more than 500 times/,
   );
+});
+
+const sound = () => session('sound', (s) => s.toolTurn()).bytes;
+
+test('more lines than the heap holds', () => {
+  write(home('a.jsonl'), `${sound()}${'{"type":"mode"}\n'.repeat(400_000)}`);
+  refusal(['doctor', 'a.jsonl'], /more than [\d,]+ lines would have to be loaded.*--max-old-space-size/);
+});
+
+test('more lines than the limit', () => {
+  write(home('a.jsonl'), `${sound()}${'{"a":1}\n'.repeat(INPUT.lines)}`);
+  expect(cdce(['doctor', 'a.jsonl'], { node: ['--max-old-space-size=8000'] }).stderr).toMatch(/2,000,000 lines.*limit/);
+});
+
+test.each(['{"a":1}\n', '{"display":"hello","sessionId":"abc"}\n', 'x\n'])(
+  'a large file of %j is no session',
+  (line) => {
+    refusal(['doctor', write(home('a.jsonl'), line.repeat(2e7 / line.length))], /not a Claude Code session/);
+  },
+);
+
+test.each(['\n', '\r\n', '\r\n \n'])('a run of blank lines, %j, is held as one and keeps the line numbers', (blank) => {
+  const s = session('blank', (s) => {
+    s.turn();
+    s.lines.push(blank.repeat(100_000));
+    s.turn();
+    s.turn()[0].timestamp = '2020-01-01T00:00:00.000Z';
+  });
+  const { lines } = loadSession(bufferSource(s.bytes));
+  const blanks = 100_000 * (blank.split('\n').length - 1);
+  expect(lines.map(({ number }) => number)).toEqual([1, 2, 3, ...[3, 4, 5, 6].map((at) => at + blanks)]);
+  const file = write(home('a.jsonl'), s.bytes);
+  expect(cdceJson(['fix', file]).files[0].findings).toMatchObject([{ check: 'timestamps', line: blanks + 5 }]);
+  expect(read(file) === String(s.bytes).replaceAll(blank === '\r\n' ? '\r' : '\0', '')).toBe(true);
 });

@@ -27,7 +27,9 @@ const FLAWS = [
 ];
 
 const rewrite = (draft: Draft, line: Line) =>
-  draft.replace(line, [line.rewrite(line.text, line.type ? line.read() : undefined)]);
+  draft.replace(line, [
+    line.type ? line.rewrite(line.text, line.read()) : line.rewrite(line.text.replaceAll('\r', '')),
+  ]);
 
 export const encoding: Check = {
   id: 'encoding',
@@ -47,7 +49,12 @@ export const encoding: Check = {
       yield {
         severity: flaw === Flaw.unterminated ? 'error' : 'warning',
         line: affected[0],
-        message: describe(count(affected.length, 'line')),
+        message: describe(
+          count(
+            affected.reduce((sum, { span }) => sum + span, 0),
+            'line',
+          ),
+        ),
         repair: { action, apply: (draft) => affected.map((line) => rewrite(draft, line)) },
       };
     }

@@ -174,7 +174,13 @@ export function groupsOf(pieces: readonly Piece[]): [Piece, ...Piece[]][] {
       piece.kind === 'torn' && asObject(piece.record.message)?.content !== undefined && !piece.lacksOpening;
     const [first] = group ?? [];
     const clashes = hasOwnWords && first?.kind === 'torn' && asObject(first.record.message)?.content !== undefined;
-    if (group && isRest && !clashes && group.every(isOpen) && (first?.kind === 'torn' || piece.kind === 'scrap'))
+    if (
+      group &&
+      isRest &&
+      !clashes &&
+      isOpen(group.at(-1) ?? piece) &&
+      (first?.kind === 'torn' || piece.kind === 'scrap')
+    )
       group.push(piece);
     else groups.push([piece]);
   }

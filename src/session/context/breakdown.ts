@@ -48,7 +48,7 @@ function aboutOf({ line, block, kind }: Part, lines: readonly Line[]): string | 
 /** What fills the context of a resume. The kinds add up to the total, which is that of `tokensOf`. */
 export function contextOf(session: Session): Context {
   const { factor, isRecorded } = scaleOf(session);
-  const { resumed, lines } = session;
+  const { resumed } = session;
   const kinds = { prompts: 0, replies: 0, toolCalls: 0, toolOutput: 0, thinking: 0, media: 0, notes: 0 };
   let largest: Part[] = [];
   for (const part of partsOf(resumed)) {
@@ -64,7 +64,7 @@ export function contextOf(session: Session): Context {
   }
   const itemOf = (part: Part): ContextItem => ({
     // By its place, since a line that was just added has no number of its own.
-    line: session.numberOf(part.line) - part.line.number + lines.indexOf(part.line) + 1,
+    line: session.placeOf(part.line),
     kind: part.kind,
     tokens: Math.round(part.tokens * factor),
     about: aboutOf(part, resumed),

@@ -16,10 +16,9 @@ export type History = boolean | Sign;
 export function loadSession(source: Source, history: History = false): Session {
   const head = readRange({ source, start: 0, end: CLIENT.pickerWindowBytes });
   refuseOtherFormats(head);
+  refuseOtherContent(source, head);
   const isLazy = history !== true && source.size > CLIENT.fullReadBytes && head[0] === 0x7b;
-  const session = (isLazy && loadLivePart(source, history || undefined)) || loadFrom(source, 0);
-  if (!session.isEmpty) refuseOtherContent(session.lines, head);
-  return session;
+  return (isLazy && loadLivePart(source, history || undefined)) || loadFrom(source, 0);
 }
 
 const loadFrom = (source: Source, start: number) =>

@@ -1,7 +1,10 @@
+import { parseRecord } from '../json.ts';
 import type { Line } from '../record/line.ts';
 import { Refusal } from '../refusal.ts';
 import { isRecord } from './salvage/piece.ts';
 import { salvage } from './salvage/salvage.ts';
+import { firstLines } from './scan.ts';
+import { readRange, type Source } from './source.ts';
 
 const SESSION_KEY = /"(parentUuid|sessionId|leafUuid|messageId)"\s*:/;
 
@@ -23,11 +26,33 @@ export function refuseOtherFormats(head: Buffer): void {
 const isSessionRecord = (line: Line) =>
   line.parent !== undefined || (line.type && line.peek().type && SESSION_KEY.test(line.text));
 
+function mayHoldRecord(bytes: Buffer): boolean {
+  const text = bytes.toString('latin1');
+  return SESSION_KEY.test(text) && /"(type|parentUuid)"/.test(text);
+}
+
+/** As nearly every session does, which spares it the search. */
+function startsWithRecord(head: Buffer): boolean {
+  const first = head.toString('utf8', 0, head.indexOf(0x0a));
+  return SESSION_KEY.test(first) && typeof parseRecord(first)?.type === 'string';
+}
+
+/** None where the file is blank. */
+function firstTwo(source: Source): Line[] {
+  const lines: Line[] = [];
+  for (const line of firstLines(source, source.size)) if (!line.isBlank && lines.push(line) > 1) break;
+  return lines;
+}
+
 /** A repair would take any other JSON for broken lines, and remove it. */
-export function refuseOtherContent(lines: readonly Line[], head: Buffer): void {
-  if (lines.some(isSessionRecord)) return;
-  const [only, ...others] = lines;
-  const found = salvage([only && !others.length ? Buffer.from(only.text) : head]).flat();
+export function refuseOtherContent(source: Source, head: Buffer): void {
+  if (startsWithRecord(head)) return;
+  for (const line of firstLines(source, source.size, (stretch) => mayHoldRecord(readRange(stretch))))
+    if (isSessionRecord(line)) return;
+  const [only, ...others] = firstTwo(source);
+  if (!only) return;
+  const start = others.length ? head : Buffer.from(only.text);
+  const found = salvage(mayHoldRecord(start) ? [start] : []).flat();
   const pieces = found.filter((piece) => piece.kind !== 'scrap' && isRecord(piece.record));
   if (!pieces.length)
     throw new Refusal(

@@ -4,17 +4,19 @@ import { INPUT, MIB } from '../limits.ts';
 import { Flaw, Line } from '../record/line.ts';
 import { FACTS } from '../record/plans.ts';
 import { Refusal } from '../refusal.ts';
+import { assertFewEnough, SURELY_FEW_LINES } from './line-limit.ts';
 import { assertShallow } from './nesting.ts';
 import type { Plan } from './sketch/plan.ts';
 import { cursor, sketchLine } from './sketch/sketch.ts';
 import { bytes, SKETCH_BYTES } from './sketch/skip.ts';
-import { CHUNK_BYTES, chunksOf, type Range } from './source.ts';
+import { CHUNK_BYTES, chunksOf, type Range, type Source } from './source.ts';
 
 const NEWLINE = 0x0a;
 /** Depth in a shorter line cannot strain the parser, and is refused where the record is walked or written. */
 const DEPTH_CHECK_BYTES = 4 * MIB;
 /** `JSON.parse` needs no warming up, so it is the faster way for a run that reads less than this. */
 const SKETCH_AFTER_BYTES = 4 * MIB;
+const STRETCH_BYTES = 64 * 1024;
 let bytesScanned = 0;
 
 /** Where the line that holds `position` ends. */
@@ -98,6 +100,23 @@ export function lineOf(body: Range, number: number, record: JsonObject | undefin
 
 export function scanLines(range: Range): Line[] {
   const lines: Line[] = [];
-  eachLine(range, FACTS, (body, record, flaws) => lines.push(lineOf(body, lines.length + 1, record, flaws)));
+  let number = 0;
+  eachLine(range, FACTS, (body, record, flaws) => {
+    number++;
+    const last = record || flaws & ~Flaw.carriageReturn ? undefined : lines.at(-1);
+    if (last?.isBlank && !(last.flaws & ~Flaw.carriageReturn)) {
+      Object.assign(last.body, { end: body.end });
+      last.flaws = flaws;
+    } else if (lines.push(lineOf(body, number, record, flaws)) === SURELY_FEW_LINES) assertFewEnough(range);
+  });
   return lines;
+}
+
+/** The lines from the start of a file, a few at a time, for those who stop early. `mayHold` can pass over a stretch unread. */
+export function* firstLines(source: Source, end: number, mayHold = (_: Range) => true): Generator<Line> {
+  for (let start = 0, stop = 0; start < Math.min(source.size, end); start = stop) {
+    const from = Math.min(start + STRETCH_BYTES, source.size);
+    stop = Math.min(source.size, lineEnd({ source, start: from, end: source.size }) + 1);
+    if (mayHold({ source, start, end: stop })) yield* scanLines({ source, start, end: stop });
+  }
 }

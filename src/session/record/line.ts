@@ -1,4 +1,4 @@
-import { bufferSource, type Range, readRange } from '../file/source.ts';
+import { bufferSource, countNewlines, type Range, readRange } from '../file/source.ts';
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { preview } from '../text/words.ts';
 import { isResult, isThinking } from './api-blocks.ts';
@@ -118,6 +118,15 @@ export class Line implements Weight {
     const next = Line.from(text, this.number, record);
     next.original = this.original;
     return next;
+  }
+
+  get isBlank(): boolean {
+    return !this.type && !(this.flaws & Flaw.broken);
+  }
+
+  /** How many lines of the file it is: blank lines in a row are held as one. */
+  get span(): number {
+    return this.isBlank && 'source' in this.body ? 1 + countNewlines(this.body) : 1;
   }
 
   get isBoundary(): boolean {

@@ -13,6 +13,16 @@ import { indexNodes, linkChildren, type Node, pathTo } from './tree.ts';
 const errorsSinceLastReply = ({ sent }: Session) =>
   sent.slice(sent.findLastIndex((line) => line.isRealReply) + 1).filter((line) => line.apiError !== undefined);
 
+function placesIn({ lines, skipped }: Session): Map<Line, number> {
+  const places = new Map<Line, number>();
+  let place = 1 - (skipped?.excerpts?.length ?? 0);
+  for (const line of lines) {
+    places.set(line.original, place);
+    place += line.span;
+  }
+  return places;
+}
+
 /** One state of a session file: its lines, their tree, and what a resume sends. It never changes; an edit makes a new one. */
 export class Session {
   readonly nodes: readonly Node[];
@@ -98,6 +108,11 @@ export class Session {
     return skipped.lineCount + line.number;
   }
 
+  /** The number that the line, in any of its forms, has once this state is written. */
+  placeOf(line: Line): number {
+    return this.numberOf(line) - line.number + (this.derived(placesIn).get(line.original) ?? line.number);
+  }
+
   get exchanges(): readonly Exchange[] {
     this.#exchanges ??= exchangesOf(this.sent);
     return this.#exchanges;
@@ -158,7 +173,7 @@ export class Session {
   }
 
   get isEmpty(): boolean {
-    return this.lines.every((line) => !line.type && !(line.flaws & Flaw.broken));
+    return this.lines.every((line) => line.isBlank);
   }
 
   /** Past this size clients read a file in another way. */

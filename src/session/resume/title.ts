@@ -1,4 +1,4 @@
-import { lineEnd, scanLines } from '../file/scan.ts';
+import { firstLines } from '../file/scan.ts';
 import { readRange, type Source } from '../file/source.ts';
 import { asObject, asString, parseRecord } from '../json.ts';
 import { CLIENT, MIB } from '../limits.ts';
@@ -32,16 +32,6 @@ function openingAmong(lines: Iterable<Line>): string | undefined {
       command ??= partsOf(line.peek()).flatMap((part) => (part.kind === 'text' ? preview(part.text) : []))[0];
   }
   return command;
-}
-
-function* firstLines(source: Source): Generator<Line> {
-  for (let start = 0, end = 0; start < Math.min(source.size, OPENING_BYTES); start = end) {
-    end = Math.min(
-      source.size,
-      lineEnd({ source, start: Math.min(start + WINDOW, source.size), end: source.size }) + 1,
-    );
-    yield* scanLines({ source, start, end });
-  }
 }
 
 function firstLink(lines: Iterable<Line>): Line | undefined {
@@ -92,7 +82,7 @@ export function readLabel(source: Source): Label {
   return labelFrom(
     skim(window(0), (line) => line.prompt),
     tail,
-    () => firstLines(source),
+    () => firstLines(source, OPENING_BYTES),
   );
 }
 
