@@ -8,6 +8,8 @@ const INLINE = /\\.|(?<!`)(`+)[^`|\n]+\1(?!`)|(`|~(?=~~)|<(?=[\w/!?])|(?<=!)\[|(
 const HEADING = /^([ \t>*+\d.)-]*)(?=#{1,6}(?:\s|$))|(?<=[^\n]\n)([ \t>]*)(?=(?:=+|-+)[ \t]*$)/gm;
 /** Once a heading is a paragraph, it would swallow the indented code right below it. */
 const HEADING_OVER_CODE = /^#{1,6} .*(?=\n(?: {4}|\t))/gm;
+/** Renderers differ on whether a line that opens a list item can head a table, and then on all that follows. */
+const TABLE_UNDER_ITEM = /^([ \t>]*(?:[*+-]|\d+[.)])[ \t][^|\n]*\|.*\n[ \t>]*)(?=[-:|][-:| \t]*$)/gm;
 const MAY_HOLD_CODE = /```|~~~| {4}|\t/;
 /** Stand-ins for a backslash and an empty line, which shape the blocks as those will, and can be taken out of code again. */
 const [ESCAPE, GAP] = ['\x01', '\x02\n'];
@@ -43,7 +45,10 @@ function codeBlock(code: string, info: string, { lead, own }: Starts[number]): s
 
 function inertBlocks(text: string): string {
   if (!MAY_HOLD_CODE.test(text)) return inertProse(text);
-  const marked = text.replace(HEADING_OVER_CODE, `$&${GAP}`).replace(HEADING, `$&${ESCAPE}`);
+  const marked = text
+    .replace(HEADING_OVER_CODE, `$&${GAP}`)
+    .replace(HEADING, `$&${ESCAPE}`)
+    .replace(TABLE_UNDER_ITEM, `$&${ESCAPE}`);
   const [lines, starts, pieces]: [string[], Starts, string[]] = [marked.split('\n'), [], []];
   let from = 0;
   const addProse = (to: number) =>

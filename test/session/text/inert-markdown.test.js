@@ -3,6 +3,8 @@ import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { inertMarkdown } from '../../../src/session/text/inert-markdown.ts';
 
+import { runs } from '../../support/runs.js';
+
 const RENDERERS = [new MarkdownIt({ html: true, linkify: true }), new MarkdownIt('commonmark')];
 
 test.each([
@@ -40,6 +42,6 @@ test('no arrangement of blocks makes markup live, or swallows what follows', () 
         expect(html.match(/<(img|div|a|h\d)\b.*/g)).toEqual(['<h2>End</h2>']);
       }
     }),
-    { numRuns: 2000 },
+    { ...runs(2000), examples: [['a', ['1. a|b\n-|-', '    -', '<img>', '2.     ``` a`']]] },
   );
 });
