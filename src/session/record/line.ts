@@ -1,4 +1,5 @@
-import { bufferSource, countNewlines, type Range, readRange } from '../file/source.ts';
+import { patched, textRange } from '../file/patched.ts';
+import { countNewlines, type Range, readRange } from '../file/source.ts';
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { preview } from '../text/words.ts';
 import { isResult, isThinking } from './api-blocks.ts';
@@ -105,8 +106,7 @@ export class Line implements Weight {
 
   /** Keeps bytes and not the record, which weighs several times as much, and on the heap. */
   static from(text: string, number: number, record?: JsonObject): Line {
-    const source = bufferSource(Buffer.from(`${text}\n`));
-    return new Line({ source, start: 0, end: source.size - 1 }, number, record);
+    return new Line(textRange(text), number, record);
   }
 
   static restored(text: string, number: number, record: JsonObject): Line {
@@ -115,7 +115,7 @@ export class Line implements Weight {
 
   /** What this line becomes. */
   rewrite(text: string, record?: JsonObject): Line {
-    const next = Line.from(text, this.number, record);
+    const next = new Line('source' in this.body ? patched(this.body, text) : textRange(text), this.number, record);
     next.original = this.original;
     return next;
   }

@@ -19,6 +19,9 @@ export interface Pairing<T> {
   orphans: T[];
 }
 
+/** How far back a result that no id places looks for its call, so that thousands in one turn stay linear. */
+const FARTHEST_CALL = 200;
+
 /**
  * Gives each tool result to its call: the first unanswered one with its id, else the last, in the latest turn that used
  * the id. Where either side has no id, it is the nearest unanswered call of the same turn, by name if possible.
@@ -29,23 +32,25 @@ export function pairCalls<T>(turns: Iterable<Iterable<T>>, halfOf: (block: T) =>
   const byId = new Map<string, Pair<T>[]>();
   let turn = 0;
   for (const blocks of turns) {
-    const firstOfTurn = pairs.length;
+    const open: Pair<T>[] = [];
     for (const block of blocks) {
       const { type, id, name } = halfOf(block);
       const namesakes = id ? byId.get(id) : undefined;
       if (type.endsWith('tool_use')) {
         const pair = { call: block, turn, results: [] };
         pairs.push(pair);
+        open.push(pair);
         if (namesakes?.[0]?.turn === turn) namesakes.push(pair);
         else if (id) byId.set(id, [pair]);
       } else if (type.endsWith('tool_result')) {
         while (namesakes && namesakes.length > 1 && namesakes[0]?.results.length) namesakes.shift();
         let pair = namesakes?.[0];
         if (!pair) {
-          const open = pairs
-            .slice(firstOfTurn)
+          while (open.at(-1)?.results.length) open.pop();
+          const free = open
+            .slice(-FARTHEST_CALL)
             .filter(({ call, results }) => !results.length && !(id && halfOf(call).id));
-          pair = open.findLast(({ call }) => halfOf(call).name === name) ?? open.at(-1);
+          pair = free.findLast(({ call }) => halfOf(call).name === name) ?? free.at(-1);
         }
         if (!pair) orphans.push(block);
         else if (pair.results.length) pair.results.push({ result: block, turn });
