@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Filing } from '../session/file/filing.ts';
+import { type Filing, NOTICE_DAYS } from '../session/file/filing.ts';
 import { conflictCopyReader } from './conflict-copies.ts';
 import { configDirOf, homeOf, stemOf } from './layout.ts';
 import { once } from './once.ts';
@@ -17,10 +17,11 @@ export function filingReader(configDir: string) {
   return async (file: OpenFile): Promise<Filing> => {
     const isInProject = configDirOf(file.path) === configDir;
     const retention = isInProject ? retentionIn(path.dirname(file.path)) : undefined;
+    const daysLeft = (retention?.days ?? Number.POSITIVE_INFINITY) - (Date.now() - file.stats.mtimeMs) / DAY_MS;
     return {
       id: stemOf(file.path),
       isInProject,
-      daysLeft: (retention?.days ?? Number.POSITIVE_INFINITY) - (Date.now() - file.stats.mtimeMs) / DAY_MS,
+      daysLeft: Math.min(Math.ceil(daysLeft), NOTICE_DAYS + 1),
       desktopExtraDays: retention ? retention.desktopDays - retention.days : 0,
       retentionSetBy: retention?.setBy,
       lostFolder: (folders) => [homeOf(file.path, folders)].find((home) => home && isGone(home)),

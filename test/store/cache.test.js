@@ -5,23 +5,29 @@ import { beforeEach, expect, test } from 'vitest';
 import { cdce, configDir, filesUnder, home, install, isPosix, ROOT, read, session, write } from '../support/harness.js';
 
 const cache = (...parts) => path.join(configDir(), 'cdce/cache', ...parts);
-const large = () =>
-  session('large', (s) => {
-    s.toolTurn();
-    s.meta('novel', { filler: 'beans '.repeat(400_000) });
-    s.turn();
-  });
+const large = (stamp) =>
+  session(
+    'large',
+    (s) => {
+      s.toolTurn();
+      s.meta('novel', { filler: 'beans '.repeat(400_000) });
+      s.turn();
+    },
+    stamp,
+  );
 
-/** Runs the doctor, and says whether it read the session. */
+/** Runs the doctor, and says whether it read more than the session's two ends. */
 function doctor(args = [], options = {}) {
   const spy = write(
     home('spy.cjs'),
     `const fs = require('node:fs'), { readSync } = fs;
-    fs.readSync = (...all) => (process._rawDebug('read'), readSync(...all));`,
+    let bytes = 0;
+    fs.readSync = (...all) => ((bytes += all[3]), readSync(...all));
+    process.on('exit', () => process._rawDebug(bytes));`,
   );
   const { stdout, stderr } = cdce(['doctor', file, '--json', ...args], { node: ['--require', spy], ...options });
   const [report] = JSON.parse(stdout).files;
-  return { report, checks: report.findings.map(({ check }) => check), hasRead: stderr.includes('read') };
+  return { report, checks: report.findings.map(({ check }) => check), hasRead: Number(stderr) > report.bytes / 2 };
 }
 
 let file;
@@ -58,6 +64,14 @@ test('other options get their own verdict', () => {
 test('a changed setting is seen', () => {
   write(path.join(configDir(), 'settings.json'), { cleanupPeriodDays: 12 });
   expect([first.checks.includes('retention'), doctor().checks.includes('retention')]).toEqual([false, true]);
+});
+
+test('a project folder that appears is seen', async () => {
+  file = install(large({ cwd: home('returns') }), home('returns'));
+  await sleep(60);
+  expect(doctor().checks).toContain('missing-folder');
+  fs.mkdirSync(home('returns'));
+  expect(doctor().checks).not.toContain('missing-folder');
 });
 
 test('a conflict copy that appears beside the file is seen', () => {

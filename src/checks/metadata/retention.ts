@@ -1,8 +1,7 @@
+import { NOTICE_DAYS } from '../../session/file/filing.ts';
 import { asString } from '../../session/json.ts';
 import { count } from '../../session/text/words.ts';
 import { type Check, note } from '../check.ts';
-
-const WARNING_DAYS = 7;
 
 export const retention: Check = {
   id: 'retention',
@@ -15,12 +14,12 @@ export const retention: Check = {
   clients: 'All versions, by design.',
   errors: /No conversation found with session ID|Session not found on disk|cleanupPeriodDays/i,
   *find(session, { filing }) {
-    if (!filing || filing.daysLeft > WARNING_DAYS || session.isSubagent || !session.leaf) return;
+    if (!filing || filing.daysLeft > NOTICE_DAYS || session.isSubagent || !session.leaf) return;
     const isDesktop = /^(claude-desktop|local-agent)/.test(asString(session.leaf.line.peek().entrypoint) ?? '');
     const daysLeft = filing.daysLeft + (isDesktop ? filing.desktopExtraDays : 0);
-    if (daysLeft > WARNING_DAYS) return;
+    if (daysLeft > NOTICE_DAYS) return;
     const key = isDesktop && filing.desktopExtraDays ? 'desktopSessionCleanupPeriodDays' : 'cleanupPeriodDays';
-    const when = daysLeft > 0 ? `in ${count(Math.ceil(daysLeft), 'day')}` : 'when it next runs';
+    const when = daysLeft > 0 ? `in ${count(daysLeft, 'day')}` : 'when it next runs';
     yield note(
       undefined,
       `the client's cleanup deletes this session ${when}; raise "${key}" in ${(key === 'cleanupPeriodDays' && filing.retentionSetBy) || 'settings.json'} to keep it`,

@@ -1,4 +1,5 @@
 import { revise } from '../../engine/revise.ts';
+import { type Patch, Patched } from '../../session/file/patched.ts';
 import { lineEnd, scanLines } from '../../session/file/scan.ts';
 import { serialize } from '../../session/file/serialize.ts';
 import { chunksOf, countNewlines, type Source, searchBack } from '../../session/file/source.ts';
@@ -7,7 +8,6 @@ import { Flaw } from '../../session/record/line.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { Session } from '../../session/resume/session.ts';
 import { countUpTo } from '../../session/secrets/escapes.ts';
-import { type Patch, Patched } from './patched.ts';
 import { staleLines, staleThinkingEdit, unsigning } from './signed.ts';
 
 /** A file without its secrets. */

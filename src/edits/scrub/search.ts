@@ -1,9 +1,9 @@
+import type { Patch } from '../../session/file/patched.ts';
 import { lineChunks } from '../../session/file/scan.ts';
 import { CHUNK_BYTES, type Range, readRange } from '../../session/file/source.ts';
 import { merged, type Span, underEscapes } from '../../session/secrets/escapes.ts';
 import { LONGEST_SECRET, mayHoldSecret, type Sighting, secretsIn } from '../../session/secrets/rules.ts';
 import type { Copy, Finder } from './finder.ts';
-import type { Patch } from './patched.ts';
 import { type Place, placesOf } from './places.ts';
 
 /** Stored in sessions, where a later scrub has to know it: never change it. */

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { ScrubbedFile } from '../../api.ts';
 import type { Format } from '../../edits/scrub/search.ts';
 import { isUuid } from '../../session/record/ids.ts';
+import { cacheDir } from '../../store/cache.ts';
 import { ifExists } from '../../store/failure.ts';
 import { subagentFinder } from '../../store/find.ts';
 import { companionDir, projectsDir, realPath, stemOf } from '../../store/layout.ts';
@@ -31,7 +32,6 @@ export interface Holding {
 const MEDIA = /\.(?:png|jpe?g|gif|webp|pdf|zip|gz|bin)$/i;
 const OUTPUT = /[\\/](?:tool-results|trimmed)[\\/][^\\/]+$/;
 
-export const cacheDir = (configDir: string) => path.join(configDir, 'cdce', 'cache');
 const isUnder = (folder: string, file: string) => file.startsWith(folder + path.sep);
 
 function formatOf(file: string): Format | undefined {

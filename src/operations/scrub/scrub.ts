@@ -3,12 +3,13 @@ import type { ScrubbedSecret, ScrubOptions, ScrubResult } from '../../api.ts';
 import { Finder } from '../../edits/scrub/finder.ts';
 import { type Secret, Secrets } from '../../edits/scrub/secrets.ts';
 import { Refusal } from '../../session/refusal.ts';
+import { cacheDir } from '../../store/cache.ts';
 import { defaultConfigDir } from '../../store/layout.ts';
 import { statsOf } from '../../store/scope.ts';
 import { resolveTargets } from '../../store/targets.ts';
 import { deliver } from '../deliver.ts';
 import { filesWithHistory } from '../history.ts';
-import { cacheDir, type Holding, Holdings } from './holdings.ts';
+import { type Holding, Holdings } from './holdings.ts';
 import { Rewriter } from './rewrite.ts';
 import { discover, survey, type Tally } from './survey.ts';
 

@@ -1,11 +1,14 @@
 import type { Line } from '../record/line.ts';
 
+/** How far ahead the client's cleanup is pointed out. */
+export const NOTICE_DAYS = 7;
+
 /** What is known of a session's file from where it lies. */
 export interface Filing {
   id: string;
   /** It lies in a project of the config folder, where the client lists it. */
   isInProject: boolean;
-  /** Until the client's cleanup deletes it. */
+  /** Until the client's cleanup deletes it, rounded up. It stops at one past the notice, so that it seldom outdates a cached result. */
   daysLeft: number;
   /** How many days longer it is kept if Claude Desktop wrote to it last. */
   desktopExtraDays: number;

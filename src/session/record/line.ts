@@ -1,4 +1,4 @@
-import { patched, textRange } from '../file/patched.ts';
+import { patchedRange, textRange } from '../file/patched.ts';
 import { countNewlines, type Range, readRange } from '../file/source.ts';
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { preview } from '../text/words.ts';
@@ -115,7 +115,7 @@ export class Line implements Weight {
 
   /** What this line becomes. */
   rewrite(text: string, record?: JsonObject): Line {
-    const next = new Line('source' in this.body ? patched(this.body, text) : textRange(text), this.number, record);
+    const next = new Line('source' in this.body ? patchedRange(this.body, text) : textRange(text), this.number, record);
     next.original = this.original;
     return next;
   }
