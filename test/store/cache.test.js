@@ -22,7 +22,7 @@ function doctor(args = [], options = {}) {
     home('spy.cjs'),
     `const fs = require('node:fs'), { readSync } = fs;
     let bytes = 0;
-    fs.readSync = (...all) => ((bytes += all[3]), readSync(...all));
+    fs.readSync = (...all) => ((bytes += all[4] >= 0 ? all[3] : 0), readSync(...all));
     process.on('exit', () => process._rawDebug(bytes));`,
   );
   const { stdout, stderr } = cdce(['doctor', file, '--json', ...args], { node: ['--require', spy], ...options });
