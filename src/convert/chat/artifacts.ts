@@ -63,18 +63,23 @@ class Replay {
   readonly made = new Map<string, Artifact>();
   /** The files by the last part of their path, which is how a command may name them. */
   readonly #byName = new Map<string, Set<string>>();
+  /** The words of those names. */
+  readonly #words = new Set<string>();
   #call: JsonObject = {};
   #message = '';
+  #hasErrors = false;
   #widgets = 0;
 
   take(message: Message, call: JsonObject, input: JsonObject): void {
     const tool = String(call.name);
-    const hasFailed = () => toolsOf(message).results.get(call)?.is_error === true;
-    [this.#call, this.#message] = [call, message.uuid];
+    const hasFailed = () => this.#hasErrors && toolsOf(message).results.get(call)?.is_error === true;
+    if (this.#message !== message.uuid) this.#hasErrors = blocksOf(message).some((block) => block.is_error === true);
+    this.#call = call;
+    this.#message = message.uuid;
     const file = asString(input.path ?? input.file_path) ?? '';
     if (tool === 'bash_tool' || tool === 'Bash') {
       const command = asString(input.command) ?? '';
-      if (this.#byName.size || command.includes('<<')) this.#shell(effectsOf(command), hasFailed);
+      if (this.#mayMatter(command)) this.#shell(effectsOf(command), hasFailed);
     } else if (tool === 'create_file' || tool === 'Write') {
       const content = asString(input.file_text ?? input.content);
       if (content !== undefined && !hasFailed()) this.#writeFile(file, content);
@@ -86,6 +91,14 @@ class Replay {
       const extension = /^\s*<svg/.test(input.widget_code) ? 'svg' : 'html';
       this.#put(`widget:${++this.#widgets}`, asString(input.title) || 'widget', extension, input.widget_code);
     }
+  }
+
+  /** Most commands have nothing to do with the chat's files, and are spared the reading. */
+  #mayMatter(command: string): boolean {
+    if (command.includes('<<')) return true;
+    return (
+      this.#byName.size > 0 && wordsIn(command).some((word) => SWEEPS.test(word) || this.#words.has(baseName(word)))
+    );
   }
 
   #put(id: string, name: string, extension: string, content: string, citations: Citation[] = []): Artifact {
@@ -118,6 +131,7 @@ class Replay {
 
   #writeFile(file: string, content: string): Artifact {
     const [id, name] = [this.#idOf(file), baseName(file)];
+    for (const word of wordsIn(name)) this.#words.add(word);
     this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(id));
     return this.#put(id, this.made.get(id)?.name ?? (file || 'untitled'), 'txt', content);
   }

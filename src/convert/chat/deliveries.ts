@@ -18,8 +18,9 @@ export function deliveriesOf(messages: readonly Message[]): Delivery[] {
   for (const message of messages) {
     for (const block of blocksOf(message)) {
       if (block.type !== 'tool_result') continue;
-      const resources = asArray(block.content).filter(isObject).filter(isResource);
-      for (const item of [...resources, ...asArray(block.file_deliveries).filter(isObject)]) {
+      const resources = asArray(block.content).filter((item) => isObject(item) && isResource(item));
+      if (!resources.length && !block.file_deliveries) continue;
+      for (const item of [...resources, ...asArray(block.file_deliveries)].filter(isObject)) {
         const uuid = asString(item.file_uuid ?? item.uuid);
         const path = [item.file_path, item.path, item.file_name, item.filename, item.name, uuid]
           .map(asString)

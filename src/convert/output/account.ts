@@ -34,11 +34,12 @@ const keyOf = (block: JsonObject) => asString(block.text ?? asObject(block.sourc
 
 /** The pieces of a message that its sent lines hold. With `isWhole`, only a repair of its files can have changed them. */
 function sentAmong(pieces: readonly Piece[], lines: readonly Line[], isWhole: boolean): Set<Piece> {
+  if (!lines.length) return new Set();
   const hasThinking = () => lines.some((line) => line.blocks.some((block) => kindOf(block) === 'thinking'));
   const isSure = ({ name, what }: Piece) =>
     isWhole && name === undefined && (what !== 'thinking block' || hasThinking());
   const sent = new Set(pieces.filter(isSure));
-  if (sent.size === pieces.length || !lines.length) return sent;
+  if (sent.size === pieces.length) return sent;
   const blocks = lines.flatMap((line) => contentOf(line.peek()).filter(isObject));
   const spare = new Map<string, JsonObject[]>();
   for (const block of blocks) if (!spare.get(keyOf(block))?.push(block)) spare.set(keyOf(block), [block]);

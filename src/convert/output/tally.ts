@@ -2,24 +2,26 @@ import type { LeftOut } from '../../api.ts';
 
 /** Counts what a conversion leaves out, by kind and reason. */
 export class Tally {
-  readonly #entries = new Map<string, LeftOut>();
+  readonly leftOut: LeftOut[] = [];
+  readonly #byKind = new Map<string, LeftOut[]>();
 
   /** A new tally goes on from `start`, and leaves that as it is. */
   constructor(start?: Tally) {
-    for (const [key, entry] of start ? start.#entries : [])
-      this.#entries.set(key, { ...entry, names: [...entry.names] });
-  }
-
-  get leftOut(): LeftOut[] {
-    return [...this.#entries.values()];
+    for (const entry of start?.leftOut ?? []) this.#add({ ...entry, names: [...entry.names] });
   }
 
   leave(what: string, reason: string, name?: string, count = 1): void {
     if (!count) return;
-    const key = `${what}\n${reason}`;
-    const entry = this.#entries.get(key) ?? { what, reason, count: 0, names: [] };
-    this.#entries.set(key, entry);
+    const entry =
+      this.#byKind.get(what)?.find((other) => other.reason === reason) ??
+      this.#add({ what, reason, count: 0, names: [] });
     entry.count += count;
     if (name) entry.names.push(name);
+  }
+
+  #add(entry: LeftOut): LeftOut {
+    this.leftOut.push(entry);
+    if (!this.#byKind.get(entry.what)?.push(entry)) this.#byKind.set(entry.what, [entry]);
+    return entry;
   }
 }

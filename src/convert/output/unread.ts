@@ -65,7 +65,7 @@ function holdsMore(value: unknown, said: string): boolean {
 /** Counts each field that is not `known` and holds content, unless the text that was made of its object has all of that. */
 export function countUnread(fields: JsonObject, known: ReadonlySet<string>, tally: Tally, said = ''): void {
   for (const key in fields) {
-    if (known.has(key) || !holdsMore(fields[key], said)) continue;
+    if (known.has(key) || !fields[key] || !holdsMore(fields[key], said)) continue;
     const [what, reason] = NAMED.get(key) ?? [`${preview(key, 40)} field`, 'cdce does not know it'];
     tally.leave(what, reason);
   }

@@ -1,4 +1,4 @@
-import { asString, type JsonObject } from '../../session/json.ts';
+import { asString, isObject, type JsonObject } from '../../session/json.ts';
 import { isThinking } from '../../session/record/api-blocks.ts';
 import { setAttachedBlock } from '../../session/record/attached-file.ts';
 import { Line } from '../../session/record/line.ts';
@@ -8,9 +8,16 @@ import type { Piece } from './pieces.ts';
 
 export const isShortened = (line: Line) => Boolean(line.copyOf && trimMarkOf(line.peek())?.shortened);
 
+/** The record, with its fields and those of its message free to set. What lies deeper is shared, and saves a parse. */
+export function outerCopyOf(line: Line): JsonObject {
+  const record = { ...line.peek() };
+  for (const key of ['message', 'attachment']) if (isObject(record[key])) record[key] = { ...record[key] };
+  return record;
+}
+
 /** The line with other content, marked as shortened. What the client stored to draw the old content goes. */
 export function rewritten(line: Line, change: (record: JsonObject) => void): Line {
-  const { toolUseResult: _, ...record }: JsonObject = line.read();
+  const { toolUseResult: _, ...record }: JsonObject = outerCopyOf(line);
   change(record);
   record[TRIM_KEY] = { of: line.uuid, shortened: true };
   return Line.of(record, line.number);

@@ -1,4 +1,4 @@
-import { describeCall } from '../../session/context/kinds.ts';
+import { describeCall, flattenedTool } from '../../session/context/kinds.ts';
 import { asString, type JsonObject, mapStrings } from '../../session/json.ts';
 import { isThinking, textBlock } from '../../session/record/api-blocks.ts';
 import { STUB_OPENING } from '../../session/record/trim-mark.ts';
@@ -61,6 +61,7 @@ export class Stubs {
   quote(results: readonly Piece[]): string {
     return results
       .map((piece) => {
+        if (piece.block?.type !== 'tool_result') return '';
         if (!this.#quoted.has(piece)) {
           const words = userWordsIn(piece);
           const tool = words && piece.call ? this.#describe(piece.call).tool : 'a tool';
@@ -115,7 +116,7 @@ export class Stubs {
   tallyOf(calls: readonly Call[]): JsonObject {
     const uses = new Map<string, number>();
     for (const call of calls) {
-      const tool = call.request.block?.name ?? this.#describe(call).tool;
+      const tool = call.request.block?.name ?? flattenedTool(asString(originalOf(call.request).text) ?? '');
       uses.set(tool, (uses.get(tool) ?? 0) + 1);
     }
     const named = [...uses]

@@ -12,6 +12,7 @@ import { type Budget, tokensFor } from './budget.ts';
 import { untrim } from './earlier-trim.ts';
 import { type Fitted, fitToBudget } from './fit.ts';
 import type { Shelf } from './shelf.ts';
+import { outerCopyOf } from './shortened.ts';
 
 export interface TrimOptions {
   budget: Budget;
@@ -31,7 +32,7 @@ function appendCopies(draft: Draft, lines: readonly Line[], summary: JsonObject)
   const copied = new Map<unknown, string>();
   let [last, remarks] = [summary, 0];
   for (const line of lines) {
-    const { isCompactSummary: _, requestId: _id, costUSD: _cost, ...record }: JsonObject = line.read();
+    const { isCompactSummary: _, requestId: _id, costUSD: _cost, ...record }: JsonObject = outerCopyOf(line);
     // A fold between two parts of a reply makes two replies of them.
     if (line.type === 'user' && !line.hasResult) remarks++;
     if (line.isReply) {

@@ -41,12 +41,15 @@ export const blockValue = ({ line, index }: Block): JsonObject => asObject(conte
 
 const SUBJECT_LENGTH = 80;
 
+/** The tool of a call that an import made text of. */
+export const flattenedTool = (text: string) => /^\[Tool call: (.*)\]/.exec(text)?.[1] ?? '';
+
 /** A call's tool, and what it worked on. The call may be one that an import made text of. */
 export function describeCall(call: JsonObject): { tool: string; subject: string } {
   const text = asString(call.text);
   if (text !== undefined) {
-    const [, tool = '', subject = ''] = /^\[Tool call: (.*)\](?:\n([\s\S]{0,400}))?/.exec(text) ?? [];
-    return { tool: preview(tool), subject: preview(subject, SUBJECT_LENGTH) };
+    const subject = /^.*\n([\s\S]{0,400})/.exec(text)?.[1] ?? '';
+    return { tool: preview(flattenedTool(text)), subject: preview(subject, SUBJECT_LENGTH) };
   }
   const { file_path: file } = asObject(call.input) ?? {};
   // The end of a path says more than its start.
