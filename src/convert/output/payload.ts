@@ -24,7 +24,7 @@ export function payloadOf(content: Buffer | string): Payload {
 /** Says by a file's first bytes and its size whether to hold it in memory. */
 export type Holds = (head: Buffer, size: number) => boolean;
 
-async function readThrough(file: ChatFile, holds?: Holds): Promise<Payload> {
+export async function readThrough(file: ChatFile, holds?: Holds): Promise<Payload> {
   const payload: Payload = { size: 0, crc32: 0, read: () => file.read() };
   for await (const chunk of file.read()) {
     if (!payload.size && holds?.(chunk, file.size)) payload.bytes = Buffer.allocUnsafe(file.size);

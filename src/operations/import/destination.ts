@@ -6,7 +6,8 @@ import { DEFAULT_MAX_TOKENS } from '../../session/limits.ts';
 import { deriveUuid, isUuid } from '../../session/record/ids.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { ifExists } from '../../store/failure.ts';
-import { companionDir, defaultConfigDir, projectDir, realPath } from '../../store/layout.ts';
+import { companionDir, defaultConfigDir, filedAs, projectDir, realPath } from '../../store/layout.ts';
+import { ChangedMeanwhile } from '../../store/open-file.ts';
 import { FiledSessions } from './filed-sessions.ts';
 import { currentGitBranch } from './git-branch.ts';
 
@@ -49,6 +50,14 @@ export class Destination {
     this.configDir = options.configDir ?? defaultConfigDir();
     this.gitBranch = currentGitBranch(this.cwd) ?? 'master';
     this.#folder = projectDir(this.configDir, this.cwd);
+  }
+
+  /** Under the lock: another run may have imported the same chat since the projects were looked at. */
+  assertUnused(sessionId: string): void {
+    const file = filedAs(sessionId, this.configDir);
+    if (!file || !statsOf(file)?.size) return;
+    this.#filed = undefined;
+    throw new ChangedMeanwhile();
   }
 
   /**

@@ -3,9 +3,12 @@ import path from 'node:path';
 import type { Conversion } from '../../api.ts';
 import { wordsOf } from '../../convert/chat/content.ts';
 import type { Project } from '../../convert/chat/project.ts';
+import { fileMember } from '../../convert/input/member.ts';
 import type { RawChat } from '../../convert/input/raw-chat.ts';
 import { archivedWorks, archiveFiles, STALE_LIST } from '../../convert/output/archive.ts';
+import { readThrough } from '../../convert/output/payload.ts';
 import { type Prepared, prepare } from '../../convert/output/prepare.ts';
+import type { Work } from '../../convert/output/works.ts';
 import { toBuffer } from '../../session/file/serialize.ts';
 import { preview } from '../../session/text/words.ts';
 import { markdownOf } from '../../session/transcript/markdown.ts';
@@ -15,6 +18,20 @@ import { pathInside, writeInside } from '../../store/inside.ts';
 import { compose } from './compose.ts';
 import type { Destination } from './destination.ts';
 import { type Placed, place } from './place.ts';
+
+/** Where this input has only a replay of a file, or nothing, the session may have fetched it before. */
+async function withFetchedEarlier(prepared: Prepared, { stored }: Placed): Promise<Prepared> {
+  const fetched = new Map(
+    stored.flatMap((file) => (file.what === 'file' && file.state === 'original' ? [[file.name, file]] : [])),
+  );
+  const outputs: Work[] = [];
+  for (const work of prepared.outputs) {
+    const file = work.what === 'file' && !work.key ? fetched.get(work.name) : undefined;
+    const payload = file && fs.existsSync(file.path) && (await readThrough(fileMember(file.path)));
+    outputs.push(payload ? { ...work, state: 'original', problem: undefined, payload } : work);
+  }
+  return { ...prepared, outputs };
+}
 
 /** An export, and no change to a session. Returns its folder. */
 async function writeArchive(root: string, prepared: Prepared, original: Buffer, { history }: Placed): Promise<string> {
@@ -58,6 +75,7 @@ export async function importChat(
     ? { ...(await compose(to.slot(chat.id, title, 1, true), prepared, to, { writes: 'bytes' })), outcome: 'created' }
     : await place(prepared, to);
   const { slot, history, session } = placed;
+  const archived = options.archive ? await withFetchedEarlier(prepared, placed) : prepared;
   return {
     chat: chat.id,
     title: slot.title,
@@ -77,8 +95,8 @@ export async function importChat(
     tokens: placed.tokens,
     transcript: placed.isTrimmed ? slot.transcript : undefined,
     archive:
-      options.archive && !options.dryRun ? await writeArchive(options.archive, prepared, raw.bytes, placed) : undefined,
-    remarks: [...remarksOn(placed, prepared, to)],
+      options.archive && !options.dryRun ? await writeArchive(options.archive, archived, raw.bytes, placed) : undefined,
+    remarks: [...remarksOn(placed, archived, to)],
     ...(inMemory && {
       output: toBuffer(session),
       ...(placed.isTrimmed && {

@@ -12,7 +12,7 @@ import { count } from '../../session/text/words.ts';
 import { ifExists } from '../../store/failure.ts';
 import { type NamedFile, pathInside } from '../../store/inside.ts';
 import { companionDir } from '../../store/layout.ts';
-import { type OpenFile, withFile } from '../../store/open-file.ts';
+import { type OpenFile, retrying, withFile } from '../../store/open-file.ts';
 import { transcriptFiles } from '../../store/transcript.ts';
 import { deliver } from '../deliver.ts';
 import { type Composed, compose } from './compose.ts';
@@ -35,9 +35,13 @@ function* sideFilesOf(composed: Composed) {
 
 function write(placed: Composed, to: Destination, replaces?: OpenFile) {
   const [{ slot, session }, sideFiles] = [placed, sideFilesOf(placed)];
-  return deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, (delivery) =>
-    delivery.session(slot.path, session, { replaces, sideFiles, isDerived: !replaces }),
-  );
+  return deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, async (delivery) => {
+    if (!replaces && !to.options.out && delivery.transaction) {
+      await delivery.transaction.lock();
+      to.assertUnused(slot.sessionId);
+    }
+    return delivery.session(slot.path, session, { replaces, sideFiles, isDerived: !replaces });
+  });
 }
 
 function startsWith(file: OpenFile, chunks: Iterable<Buffer>): boolean {
@@ -106,8 +110,7 @@ async function update(slot: Slot, file: OpenFile, prepared: Prepared, to: Destin
   return { ...placed, outcome: isExtension ? 'extended' : 'replaced', remarks: [remark, ...placed.remarks] };
 }
 
-/** Writes the chat to the first slot that is free, or that holds an import of it which can safely be brought up to date. */
-export async function place(prepared: Prepared, to: Destination): Promise<Placed> {
+async function tryPlacing(prepared: Prepared, to: Destination): Promise<Placed> {
   let passed: Slot | undefined;
   for (let nth = 1; ; nth++) {
     const slot = to.slot(prepared.chat.id, prepared.title, nth);
@@ -125,3 +128,6 @@ export async function place(prepared: Prepared, to: Destination): Promise<Placed
     passed = slot;
   }
 }
+
+/** Writes the chat to the first slot that is free, or that holds an import of it which can safely be brought up to date. */
+export const place = (prepared: Prepared, to: Destination) => retrying(() => tryPlacing(prepared, to), 2);

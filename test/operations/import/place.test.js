@@ -101,6 +101,15 @@ describe('one chat, one session', () => {
     },
   );
 
+  test('imports that run at once in several folders make one session', async () => {
+    const input = write(home('chat.json'), short);
+    const results = await Promise.all(['a', 'b', 'c'].map((name) => convert(input, { cwd: folder(name) })));
+    expect([results.map(({ outcome }) => outcome).sort(), sessions().length]).toEqual([
+      ['created', 'unchanged', 'unchanged'],
+      1,
+    ]);
+  });
+
   test('where the first went on, the second session has an id of its own, from any folder', async () => {
     const first = await fromDisk(short, { cwd: folder('a') });
     const continued = goOn(first.path);

@@ -71,6 +71,12 @@ describe('a project chat with files', () => {
     expect([grown.outcome, grown.leftOut]).toEqual(['extended', []]);
   });
 
+  test('keeps a fetched file in the archive too', async () => {
+    await convert(grabbed(), { archive: home('archive') });
+    const { archive } = await fromDisk(projectChat(), { archive: home('archive') });
+    expect(read(path.join(archive, 'artifacts/notes.md'))).toBe('final notes\n');
+  });
+
   test('keeps a fetched file beside a later replay of it', async () => {
     await convert(grabbed());
     const later = await fromDisk(projectChat(['Again.', create('notes.md', 'third text\n')]));
