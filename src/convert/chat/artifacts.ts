@@ -63,6 +63,8 @@ class Replay {
   readonly made = new Map<string, Artifact>();
   /** The files by the last part of their path, which is how a command may name them. */
   readonly #byName = new Map<string, Set<string>>();
+  /** Of those, the ones that no command has put in doubt yet. */
+  readonly #trusted = new Map<string, Artifact[]>();
   /** The words of those names. */
   readonly #words = new Set<string>();
   #call: JsonObject = {};
@@ -133,7 +135,9 @@ class Replay {
     const [id, name] = [this.#idOf(file), baseName(file)];
     for (const word of wordsIn(name)) this.#words.add(word);
     this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(id));
-    return this.#put(id, this.made.get(id)?.name ?? (file || 'untitled'), 'txt', content);
+    const written = this.#put(id, this.made.get(id)?.name ?? (file || 'untitled'), 'txt', content);
+    if (!this.#trusted.get(name)?.push(written)) this.#trusted.set(name, [written]);
+    return written;
   }
 
   #edit(artifact: Artifact | undefined, input: JsonObject) {
@@ -177,15 +181,19 @@ class Replay {
   }
 
   #doubt(words: readonly string[], except?: Artifact) {
-    const doubted = words.filter((word) => this.#byName.has(baseName(word))).flatMap((word) => this.#named(word));
+    const names = new Set(words.map(baseName));
     if (words.some((word) => SWEEPS.test(word))) {
       const patterns = words.filter((word) => word === '.' || word.includes('*'));
-      const endings = patterns.map((word) => (word === '.' ? '' : word.slice(word.lastIndexOf('*') + 1)));
-      for (const artifact of endings.length ? this.made.values() : [])
-        if (artifact.isFile && endings.some((ending) => artifact.name.endsWith(ending))) doubted.push(artifact);
+      const endings = patterns.map((word) => (word === '.' ? '' : baseName(word.slice(word.lastIndexOf('*') + 1))));
+      for (const name of endings.length ? this.#trusted.keys() : [])
+        if (endings.some((ending) => name.endsWith(ending))) names.add(name);
     }
-    for (const artifact of doubted)
-      if (artifact !== except) Object.assign(artifact, { mayBeStale: true, message: this.#message });
+    for (const name of names) {
+      const files = this.#trusted.get(name) ?? [];
+      for (const file of files) if (file !== except) Object.assign(file, { mayBeStale: true, message: this.#message });
+      if (except && files.includes(except)) this.#trusted.set(name, [except]);
+      else this.#trusted.delete(name);
+    }
   }
 }
 

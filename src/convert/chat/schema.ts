@@ -42,7 +42,8 @@ export interface Message {
   files: JsonObject[];
   /** As it was read, with the fields that cdce does not know. */
   fields: JsonObject;
-  /** Kept here by `blocksOf` and `toolsOf`. */
+  /** Worked out once, by `blocksOf`, `toolsOf` and `pictureName`. */
+  fileNames?: Map<unknown, unknown>;
   blocks?: JsonObject[];
   tools?: Record<'results' | 'calls', Map<JsonObject, JsonObject>>;
 }
@@ -64,7 +65,6 @@ export const isNamedBy = (id: string, text: string) => text.split(/[/?#]/).inclu
 const unreadable = (place: string, fault = 'has an unexpected type') =>
   new Refusal(`the conversation cannot be read: ${place} ${fault}`);
 
-const isAbsent = (value: unknown) => value === null || value === undefined;
 const isBlock = (value: unknown) => typeof value === 'string' || isObject(value);
 const isAttachment = (value: unknown): value is JsonObject =>
   isObject(value) && typeof (value.extracted_content ?? '') === 'string';
@@ -98,24 +98,23 @@ function readMessage(fields: unknown, at: number, nth: number): Message {
   };
 }
 
-const FILE_KEYS = ['file_uuid', 'uuid', 'file_name', 'file_kind', 'embedded_image'];
+const pick = (from: JsonObject, keys: string) =>
+  Object.fromEntries(keys.split(' ').flatMap((key) => (key in from ? [[key, from[key]]] : [])));
+const pickEach = (list: unknown, keys: string) =>
+  Array.isArray(list) ? list.map((item) => item && pick(item, keys)) : list;
 
 /** What a chat with no uuid is known by. Never change it: earlier imports are found by this id. */
 function fingerprintOf({ name, created_at }: z.infer<typeof headerSchema>, first: Message | undefined): string {
-  const pick = (from: JsonObject, keys: string[]) =>
-    Object.fromEntries(keys.filter((key) => key in from).map((key) => [key, from[key]]));
-  const opening =
-    first && pick(first.fields, ['uuid', 'sender', 'parent_message_uuid', 'index', 'created_at', 'text', 'content']);
-  const lists = Object.entries({
-    attachments: ['file_name', 'extracted_content'],
-    files: FILE_KEYS,
-    files_v2: FILE_KEYS,
-  });
-  for (const [key, keys] of opening ? lists : []) {
-    const list = first?.fields[key];
-    Object.assign(opening ?? {}, { [key]: Array.isArray(list) ? list.map((item) => item && pick(item, keys)) : list });
-  }
-  return JSON.stringify([name, created_at, first && { ...opening, uuid: first.uuid, isHuman: first.isHuman }]);
+  const fileKeys = 'file_uuid uuid file_name file_kind embedded_image';
+  const opening = first && {
+    ...pick(first.fields, 'uuid sender parent_message_uuid index created_at text content'),
+    attachments: pickEach(first.fields.attachments, 'file_name extracted_content'),
+    files: pickEach(first.fields.files, fileKeys),
+    files_v2: pickEach(first.fields.files_v2, fileKeys),
+    uuid: first.uuid,
+    isHuman: first.isHuman,
+  };
+  return JSON.stringify([name, created_at, opening]);
 }
 
 export function parseChat(value: unknown): Chat {
@@ -134,7 +133,7 @@ export function parseChat(value: unknown): Chat {
   const { chat_messages, ...rest } = parsed.data;
   const messages: Message[] = [];
   for (const [at, message] of (chat_messages ?? []).entries())
-    if (!isAbsent(message)) messages.push(readMessage(message, at, messages.length));
+    if (message !== null) messages.push(readMessage(message, at, messages.length));
   return { ...rest, messages, fields, id: chatId(rest.uuid || fingerprintOf(rest, messages[0])) };
 }
 

@@ -30,11 +30,13 @@ export const isPicture = (item: JsonObject) =>
 
 /** An item seldom names its image. The message's list of files may, or else the call that showed it. */
 export function pictureName(message: Message, block: JsonObject, item: JsonObject): string {
-  const listed = item.file_uuid
-    ? message.files.find((file) => (file.file_uuid ?? file.uuid) === item.file_uuid)
-    : undefined;
+  message.fileNames ??= new Map(
+    message.files.flatMap((file) => (file.file_name ? [[file.file_uuid ?? file.uuid, file.file_name]] : [])),
+  );
   const input = asObject(toolsOf(message).calls.get(block)?.input);
-  const names = [listed?.file_name, item.name, item.file_name, item.title].map(asString);
+  const names = [item.file_uuid && message.fileNames.get(item.file_uuid), item.name, item.file_name, item.title].map(
+    asString,
+  );
   return names.find(Boolean) ?? path.posix.basename(asString(input?.path ?? input?.file_path) ?? '');
 }
 
