@@ -32,10 +32,13 @@ function* splitInlineTags(block: JsonObject, text: string): Generator<JsonObject
   yield from ? { ...block, text: text.slice(from).trim() } : block;
 }
 
+const isBlank = (block: JsonObject) =>
+  block.type === 'token_budget' || (block.type === 'text' && !asString(block.text)?.trim());
+
 function readBlocks(message: Message): JsonObject[] {
   let blocks = message.content.map((block): JsonObject => (typeof block === 'string' ? textBlock(block) : block));
   // `text` is a lossy rendering that can hold thinking and private context, so it is only the fallback.
-  if (blocks.every((block) => block.type === 'text' && !asString(block.text)?.trim())) {
+  if (blocks.every(isBlank)) {
     blocks = [textBlock(message.text.replace(UNSUPPORTED, '[A tool was used here; the export leaves it out.]'))];
   }
   const hasTags = (block: JsonObject) => block.type === 'text' && asString(block.text)?.includes('<ant');
@@ -60,9 +63,7 @@ export const wordsOf = (message: Message) =>
 
 /** Deleted chats stay in an export as shells of such messages. */
 export const isHollow = (message: Message) =>
-  !message.attachments.length &&
-  !message.files.length &&
-  blocksOf(message).every((block) => block.type === 'text' && !asString(block.text)?.trim());
+  !message.attachments.length && !message.files.length && blocksOf(message).every(isBlank);
 
 const halfOf = ({ type, id, tool_use_id, name }: JsonObject): Half => ({
   type: type === 'tool_use' || type === 'tool_result' ? type : '',

@@ -73,6 +73,13 @@ test('files that are not in the input, a compaction summary and unknown fields a
   );
 });
 
+test("a message's `text` is sent where its blocks hold nothing", async () => {
+  const result = await inMemory(
+    chatOf('bare', ['Go.', { text: 'Gone.', content: [{ type: 'token_budget' }, text(' ')] }]),
+  );
+  expect(sentText(result)).toBe('Go.\nGone.');
+});
+
 test('an image that a tool viewed has its name', async () => {
   const view = (file, id) =>
     tool('view', { path: `/home/claude/${file}` }, { content: [{ type: 'image', file_uuid: id }] });
