@@ -1,16 +1,13 @@
 // npm run build && node bench/guard.js
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { sessionFile } from './inputs.js';
+import { CLI, env, median } from './measure.js';
 
 const RUNS = 21;
-const home = fs.mkdtempSync(path.join(os.tmpdir(), 'cdce-bench-'));
-const env = { HOME: home, CLAUDE_CONFIG_DIR: path.join(home, 'config') };
 const at = (name) => path.join(env.CLAUDE_CONFIG_DIR, name);
-const guard = (action) =>
-  spawnSync(process.execPath, [path.join(import.meta.dirname, '../dist/cli.js'), 'guard', action], { env });
+const guard = (action) => spawnSync(process.execPath, [CLI, 'guard', action], { env });
 
 function time(program, args, input) {
   const started = performance.now();
@@ -18,7 +15,6 @@ function time(program, args, input) {
   return performance.now() - started;
 }
 
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 const forget = (name) => () => fs.rmSync(at(`cdce/guard/${name}`), { recursive: true, force: true });
 
 /** Name, event, and what to do before each run. */
@@ -49,5 +45,4 @@ try {
   }
 } finally {
   guard('off');
-  fs.rmSync(home, { recursive: true, force: true });
 }

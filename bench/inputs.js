@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { chatOf } from '../test/support/chat-builder.js';
-import { media, png, SessionBuilder, text, thought } from '../test/support/session-builder.js';
+import { media, png, SessionBuilder, text, thought, uuid } from '../test/support/session-builder.js';
 
 const CODE = '  12→\tconst beds = garden.filter((bed) => bed.name !== "north");\n';
 const PROSE = 'The north bed needs compost before the beans go in, so turn it over first. ';
@@ -26,12 +26,17 @@ const SHAPES = {
   uncompacted: (s, nth) => codingTurn(s, nth),
   cjk: (s, nth) => codingTurn(s, nth, CJK),
   images: (s, nth) => [nth % 20 === 19 && s.compact(), s.ask([SCREENSHOT, text('Look.')]), s.reply()],
-  shortLines(s) {
-    s.stamp = {};
-    s.turn();
+  shortLines(s, nth) {
+    s.ask(`the ${s.tag()}`);
+    s.reply([...(nth % 10 ? [] : [thought()]), text(nth % 10 ? 'Yes.' : PROSE)]);
   },
-  oneLine: (s, _, bytes) => s.toolTurn({}, { content: filled(PROSE, bytes) }),
-  faults: (s) => Object.assign(s.toolTurn({}, { uuid: 'x' })[0], { parentUuid: s.newId() }),
+  longLines: (s, _, bytes) => s.toolTurn({}, { content: filled(PROSE, bytes / 5) }),
+  branches: (s) => [s.rewound(), s.ask(PROSE), s.reply([thought(), text('Yes.')])],
+  faults(s) {
+    const lines = s.toolTurn({}, { uuid: 'x', content: PROSE });
+    lines[0].parentUuid = s.newId();
+    for (const line of lines) line.timestamp = '2026-03-01T00:00:00.000Z';
+  },
 };
 
 function writeParts(file, parts) {
@@ -56,46 +61,52 @@ function* sessionParts(seed, shape, bytes, isCut) {
   yield s.bytes;
 }
 
-export const sessionFile = (file, shape, bytes, isCut = false) =>
-  writeParts(file, sessionParts(file, shape, bytes, isCut));
+export const sessionFile = (file, shape, bytes, isCut = false, seed = shape) =>
+  writeParts(file, sessionParts(seed, shape, bytes, isCut));
 
-export function configFolder(folder, count, bytesEach) {
-  for (let nth = 0; nth < count; nth++)
-    sessionFile(
-      path.join(folder, 'projects', `-p${nth % 12}`, `${new SessionBuilder(nth).id}.jsonl`),
-      'ordinary',
-      bytesEach,
-    );
+/** A `projects` folder. With one project, it is that of the sessions' `cwd`. */
+export function sessionFolder(folder, count, bytesEach, projects) {
+  for (let nth = 0; nth < count; nth++) {
+    const project = `-srv-garden${nth % projects || ''}`;
+    sessionFile(path.join(folder, project, `${new SessionBuilder(nth).id}.jsonl`), 'ordinary', bytesEach, false, nth);
+  }
   return folder;
 }
 
-/** A config folder with one project, that of the sessions' `cwd`. */
-export function projectFolder(folder, count) {
-  for (let nth = 0; nth < count; nth++)
-    sessionFile(path.join(folder, 'projects/-srv-garden', `${new SessionBuilder(nth).id}.jsonl`), 'ordinary', 5000);
-  return folder;
-}
+const viewing = (length) => [
+  { type: 'tool_use', name: 'view', input: { path: 'beds.js' } },
+  { type: 'tool_result', name: 'view', content: [text(filled(CODE, length))] },
+];
 
-function chatJson(name, bytes) {
+/** The nth prompt and reply of each shape of chat. */
+const CHAT_SHAPES = {
+  ordinary: (nth) => [filled(PROSE, 150), [thought(), ...viewing(outputLength(nth)), text(filled(PROSE, 700))]],
+  shortMessages: (nth) => [`Bed ${nth}?`, 'Beans.'],
+  longMessages: (_, bytes) => [filled(PROSE, bytes / 10), filled(CODE, bytes / 10)],
+  retries: (nth) => [`Bed ${nth}?`, PROSE],
+  calls: (_, bytes) => [PROSE, Array.from({ length: bytes / 250 }, () => viewing(100)).flat()],
+};
+const MESSAGE_BYTES = 200;
+
+function chatJson(name, shape, bytes) {
   const turns = [];
   for (let [nth, written] = [0, 0]; written < bytes; nth++) {
-    const result = { type: 'tool_result', name: 'view', content: [text(filled(CODE, outputLength(nth)))] };
-    turns.push(filled(PROSE, 150), [
-      thought(),
-      { type: 'tool_use', name: 'view', input: { path: 'beds.js' } },
-      result,
-      text(filled(PROSE, 700)),
-    ]);
-    written += outputLength(nth) * 1.1 + 1600;
+    const pair = CHAT_SHAPES[shape](nth, bytes);
+    turns.push(...pair);
+    written += JSON.stringify(pair).length + 2 * MESSAGE_BYTES;
   }
-  return JSON.stringify(chatOf(name, turns));
+  const chat = chatOf(name, turns);
+  if (shape === 'retries')
+    for (const reply of chat.chat_messages.filter(({ sender }) => sender === 'assistant'))
+      chat.chat_messages.push({ ...reply, uuid: uuid(reply.uuid), created_at: '2026-01-01T00:00:00.000Z' });
+  return JSON.stringify(chat);
 }
 
-export const chatFile = (file, bytes) => writeParts(file, [chatJson('One chat', bytes)]);
+export const chatFile = (file, shape, bytes) => writeParts(file, [chatJson('One chat', shape, bytes)]);
 
-export function exportFile(file, bytes) {
+export function exportFile(file, count, bytesEach) {
   function* parts() {
-    for (let nth = 0; nth < bytes / 370_000; nth++) yield (nth ? ',' : '[') + chatJson(`Chat ${nth}`, 370_000);
+    for (let nth = 0; nth < count; nth++) yield (nth ? ',' : '[') + chatJson(`Chat ${nth}`, 'ordinary', bytesEach);
     yield ']';
   }
   return writeParts(file, parts());
