@@ -15,7 +15,7 @@ const NEWLINE = 0x0a;
 /** Depth in a shorter line cannot strain the parser, and is refused where the record is walked or written. */
 const DEPTH_CHECK_BYTES = 4 * MIB;
 /** `JSON.parse` needs no warming up, so it is the faster way for a run that reads less than this. */
-const SKETCH_AFTER_BYTES = 4 * MIB;
+const SKETCH_AFTER_BYTES = 6 * MIB;
 const STRETCH_BYTES = 64 * 1024;
 let bytesScanned = 0;
 

@@ -101,12 +101,7 @@ export function pickerView(lines: readonly Line[]): [head: Line[], tail: Line[]]
   return [within(0, 1), within(lines.length - 1, -1).reverse()];
 }
 
-const labels = new WeakMap<Session, Label>();
+const sessionLabel = ({ lines, skipped }: Session) =>
+  skipped ? readLabel(skipped.source) : labelFrom(...pickerView(lines), () => lines);
 
-export function labelOf(session: Session): Label {
-  const { lines, skipped } = session;
-  const label =
-    labels.get(session) ?? (skipped ? readLabel(skipped.source) : labelFrom(...pickerView(lines), () => lines));
-  labels.set(session, label);
-  return label;
-}
+export const labelOf = (session: Session): Label => session.derived(sessionLabel);
