@@ -119,7 +119,7 @@ export const move = (
   refusing(
     '',
     { ...options },
-    async () => (await (await import('./operations/move.ts')).moveTargets([targets].flat(), { ...options })).moved,
+    async () => (await (await import('./operations/move/move.ts')).moveTargets([targets].flat(), { ...options })).moved,
   );
 
 /** Erases the secrets of these sessions, or with `all` of every one, for good. */

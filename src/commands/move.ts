@@ -1,4 +1,4 @@
-import { moveTargets } from '../operations/move.ts';
+import { moveTargets } from '../operations/move/move.ts';
 import { toJson } from '../report/json.ts';
 import { moveReport } from '../report/move.ts';
 import { print, progressBar } from '../report/terminal.ts';

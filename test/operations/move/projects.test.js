@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { move, repair, undo } from '../../src/index.ts';
-import { recover } from '../../src/operations/recover.ts';
-import { crashStates, putBack, snapshot } from '../support/crashes.js';
+import { move, repair, undo } from '../../../src/index.ts';
+import { recover } from '../../../src/operations/recover.ts';
+import { crashStates, putBack, snapshot } from '../../support/crashes.js';
 import {
   cdce,
   cdceJson,
@@ -15,7 +15,7 @@ import {
   recordsOf,
   sentTags,
   write,
-} from '../support/harness.js';
+} from '../../support/harness.js';
 import {
   daysOld,
   everythingKept,
@@ -25,9 +25,9 @@ import {
   ranIn,
   stateFile,
   stateOf,
-} from '../support/moving.js';
-import { family, goOn, openInClient } from '../support/projects.js';
-import { media, png, text, thought } from '../support/session-builder.js';
+} from '../../support/moving.js';
+import { family, goOn, openInClient } from '../../support/projects.js';
+import { media, png, text, thought } from '../../support/session-builder.js';
 
 const at = (cwd, { id }) => folderOf(cwd, `${id}.jsonl`);
 const cwdsIn = (file) => [...new Set(recordsOf(read(file)).flatMap(({ cwd }) => cwd ?? []))];

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { chunksOf } from '../session/file/source.ts';
-import { literal } from '../session/search/query.ts';
-import { checksumOf, isExactly } from '../store/checksum.ts';
-import { realPath } from '../store/layout.ts';
-import { type OpenFile, withFile } from '../store/open-file.ts';
-import { isTaken } from '../store/relocate.ts';
-import { statsOf } from '../store/scope.ts';
-import type { Transaction } from '../store/transaction.ts';
+import { chunksOf } from '../../session/file/source.ts';
+import { literal } from '../../session/search/query.ts';
+import { checksumOf, isExactly } from '../../store/checksum.ts';
+import { realPath } from '../../store/layout.ts';
+import { type OpenFile, withFile } from '../../store/open-file.ts';
+import { isTaken } from '../../store/relocate.ts';
+import { statsOf } from '../../store/scope.ts';
+import type { Transaction } from '../../store/transaction.ts';
 
 /** A file or folder that is no session, such as `memory/`. */
 export interface Cargo {

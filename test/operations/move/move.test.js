@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { projectDir } from '../../src/store/layout.ts';
+import { projectDir } from '../../../src/store/layout.ts';
 import {
   cdce,
   cdceJson,
@@ -14,7 +14,7 @@ import {
   recordsOf,
   session,
   write,
-} from '../support/harness.js';
+} from '../../support/harness.js';
 
 describe('move', () => {
   function project() {

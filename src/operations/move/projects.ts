@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWindowsPath, type Placing, placing, upFrom } from '../session/folders.ts';
-import { Refusal } from '../session/refusal.ts';
-import { runningEntries } from '../store/clients.ts';
-import { groupBy, readListing } from '../store/find.ts';
-import { encodedDir, encodeProject, isEncodedName, projectDir, realEntry, realPath } from '../store/layout.ts';
-import { entriesPatch, promptsPatch } from '../store/patches.ts';
-import { clientStateFiles } from '../store/project-entries.ts';
-import { namesIn, projectFolders, sessionsAtTop } from '../store/projects.ts';
-import { promptHistoryFile } from '../store/prompt-history.ts';
-import type { Patch, Relocation } from '../store/schemas.ts';
-import { statsOf } from '../store/scope.ts';
-import type { Cargo } from './move-files.ts';
-import { type Departure, departureOf } from './move-plan.ts';
+import { isWindowsPath, type Placing, placing, upFrom } from '../../session/folders.ts';
+import { Refusal } from '../../session/refusal.ts';
+import { runningEntries } from '../../store/clients.ts';
+import { groupBy, readListing } from '../../store/find.ts';
+import { encodedDir, encodeProject, isEncodedName, projectDir, realEntry, realPath } from '../../store/layout.ts';
+import { entriesPatch, promptsPatch } from '../../store/patches.ts';
+import { clientStateFiles } from '../../store/project-entries.ts';
+import { namesIn, projectFolders, sessionsAtTop } from '../../store/projects.ts';
+import { promptHistoryFile } from '../../store/prompt-history.ts';
+import type { Patch, Relocation } from '../../store/schemas.ts';
+import { statsOf } from '../../store/scope.ts';
+import type { Cargo } from './merge.ts';
+import { type Departure, departureOf } from './sessions.ts';
 
 /** A project folder whose owner moves. */
 interface Vacated extends Relocation {

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Placing, placing } from '../session/folders.ts';
-import { Refusal } from '../session/refusal.ts';
-import { beginsAs, checksumOf } from '../store/checksum.ts';
-import { copyFinder, type Listing, subagentFinder } from '../store/find.ts';
-import { companionDir, realPath } from '../store/layout.ts';
-import { withFile } from '../store/open-file.ts';
-import { assertVacant, isTaken } from '../store/relocate.ts';
-import type { Relocation } from '../store/schemas.ts';
+import { type Placing, placing } from '../../session/folders.ts';
+import { Refusal } from '../../session/refusal.ts';
+import { beginsAs, checksumOf } from '../../store/checksum.ts';
+import { copyFinder, type Listing, subagentFinder } from '../../store/find.ts';
+import { companionDir, realPath } from '../../store/layout.ts';
+import { withFile } from '../../store/open-file.ts';
+import { assertVacant, isTaken } from '../../store/relocate.ts';
+import type { Relocation } from '../../store/schemas.ts';
 
 /** A session, with the project folder that it goes to and the new place of each folder that it names. */
 export interface Departure {

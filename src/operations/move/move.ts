@@ -1,20 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Change, Moved, MoveResult } from '../api.ts';
-import { firstSentPathEdit, Repathing } from '../edits/repath/repath.ts';
-import { SidePaths } from '../edits/repath/side-paths.ts';
-import { revise } from '../engine/revise.ts';
-import { loadSession } from '../session/file/load.ts';
-import { refuseOtherFormats } from '../session/file/recognize.ts';
-import { lineChunks } from '../session/file/scan.ts';
-import { serialize } from '../session/file/serialize.ts';
-import { chunksOf, type Range, readRange } from '../session/file/source.ts';
-import { isWindowsPath } from '../session/folders.ts';
-import { CLIENT } from '../session/limits.ts';
-import { Refusal } from '../session/refusal.ts';
-import { count } from '../session/text/words.ts';
-import { describeFailure, ifExists } from '../store/failure.ts';
-import { readListing } from '../store/find.ts';
+import type { Change, Moved, MoveResult } from '../../api.ts';
+import { firstSentPathEdit, Repathing } from '../../edits/repath/repath.ts';
+import { SidePaths } from '../../edits/repath/side-paths.ts';
+import { revise } from '../../engine/revise.ts';
+import { loadSession } from '../../session/file/load.ts';
+import { refuseOtherFormats } from '../../session/file/recognize.ts';
+import { lineChunks } from '../../session/file/scan.ts';
+import { serialize } from '../../session/file/serialize.ts';
+import { chunksOf, type Range, readRange } from '../../session/file/source.ts';
+import { isWindowsPath } from '../../session/folders.ts';
+import { CLIENT } from '../../session/limits.ts';
+import { Refusal } from '../../session/refusal.ts';
+import { count } from '../../session/text/words.ts';
+import { describeFailure, ifExists } from '../../store/failure.ts';
+import { readListing } from '../../store/find.ts';
 import {
   clientPath,
   configDirOf,
@@ -23,18 +23,18 @@ import {
   isInProjectFolder,
   projectDir,
   realPath,
-} from '../store/layout.ts';
-import { once } from '../store/once.ts';
-import { assertNotOpen } from '../store/open-clients.ts';
-import { withFile } from '../store/open-file.ts';
-import { rivalServers } from '../store/project-entries.ts';
-import { statsOf } from '../store/scope.ts';
-import { resolveTargets } from '../store/targets.ts';
-import { type Delivery, deliver, type WriteOptions } from './deliver.ts';
-import { toChanges } from './findings.ts';
-import { Merge } from './move-files.ts';
-import { departureOf, planSessions, type SessionPlan } from './move-plan.ts';
-import { assertNoClientIn, cargoOf, type ProjectPlan, planProjects, spellingsOf } from './move-project.ts';
+} from '../../store/layout.ts';
+import { once } from '../../store/once.ts';
+import { assertNotOpen } from '../../store/open-clients.ts';
+import { withFile } from '../../store/open-file.ts';
+import { rivalServers } from '../../store/project-entries.ts';
+import { statsOf } from '../../store/scope.ts';
+import { resolveTargets } from '../../store/targets.ts';
+import { type Delivery, deliver, type WriteOptions } from '../deliver.ts';
+import { toChanges } from '../findings.ts';
+import { Merge } from './merge.ts';
+import { departureOf, planSessions, type SessionPlan } from './sessions.ts';
+import { assertNoClientIn, cargoOf, type ProjectPlan, planProjects, spellingsOf } from './projects.ts';
 
 export interface MoveOptions extends WriteOptions {
   cwd: string;
