@@ -226,6 +226,8 @@ export interface Undone {
   sessions: string[];
   /** Every file and folder that was restored, moved back or removed. */
   files: string[];
+  /** On what came later, and stays where it is. */
+  remarks?: string[];
 }
 
 export interface FindOptions {

@@ -28,7 +28,10 @@ function recentRow(backup: ListedBackup): string {
   );
 }
 
-function undoneReport({ command, time, path, sessions, files, keptBytes }: Undone, isDryRun: boolean): string[] {
+function undoneReport(
+  { command, time, path, sessions, files, keptBytes, remarks = [] }: Undone,
+  isDryRun: boolean,
+): string[] {
   const subject = sessions.length > 1 ? count(sessions.length, 'session') : path;
   const shown = files.length > 1 || files[0] !== sessions[0] ? files.slice(0, MOST_FILES) : [];
   return [
@@ -36,6 +39,7 @@ function undoneReport({ command, time, path, sessions, files, keptBytes }: Undon
     ...shown.map((file) => `  ${file}`),
     ...(files.length > MOST_FILES ? [`  and ${number(files.length - MOST_FILES)} more`] : []),
     ...(keptBytes ? [`The session had gone on since; those ${size(keptBytes)} are kept.`] : []),
+    ...remarks,
   ];
 }
 

@@ -2,10 +2,9 @@ import path from 'node:path';
 import type { ListedBackup } from '../api.ts';
 import { below } from '../session/folders.ts';
 import { Refusal } from '../session/refusal.ts';
-import { Backups, bytesOf, type UndoRecord } from '../store/backups.ts';
-import { readListing } from '../store/find.ts';
+import { Backups, bytesOf, sessionsAmong, type UndoRecord } from '../store/backups.ts';
 import { historyOf } from '../store/history.ts';
-import { clientPath, encodedDir, isAgentFile, realEntry, realPath } from '../store/layout.ts';
+import { encodedDir, realEntry, realPath, spellingsOf } from '../store/layout.ts';
 import { dropping } from '../store/prune.ts';
 import { placeAfter } from '../store/relocate.ts';
 import { statsOf } from '../store/scope.ts';
@@ -17,19 +16,24 @@ export const MOST_RECENT = 30;
 
 /** A project's path stands for the `move` that took it from there or brought it there, by way of one of its sessions. */
 function movedTo(target: string, configDir: string): string | undefined {
-  if (!(statsOf(target)?.isDirectory() ?? /[\\/]/.test(target))) return undefined;
-  const backups = new Backups(configDir);
-  const moves = backups.recent(MOST_RECENT).filter(({ command }) => command === 'move');
-  const concerns = (file: string, was: string) =>
-    path.dirname(was) === realPath(encodedDir(configDir, target)) ||
-    below(clientPath(target), readListing(file).cwd ?? '');
-  return moves
-    .flatMap((record) => [...record.sessions].map(([file, { was }]) => ({ file, was, record })))
-    .find(({ file, was, record }) => concerns(file, was) && backups.of(file)[0]?.recordPath === record.path)?.file;
+  const [backups, spellings] = [new Backups(configDir), spellingsOf(target)];
+  const isTarget = (project: string) => spellings.some((spelling) => below(spelling, project)?.length === 0);
+  const folder = realPath(encodedDir(configDir, target));
+  for (const record of backups.recent(MOST_RECENT).filter(({ command }) => command === 'move')) {
+    const isNamed = record.projects?.some(isTarget);
+    for (const [file, { was }] of record.sessions) {
+      const isConcerned = isNamed || [was, file].some((place) => path.dirname(place) === folder);
+      if (isConcerned && backups.of(file)[0]?.recordPath === record.path) return file;
+    }
+  }
+  return undefined;
 }
 
 /** The session that a TARGET stands for, then its subagents. One that has been deleted is still known to its backups. */
 export function filesWithHistory(target: string, configDir: string): [string, ...string[]] {
+  // The files in a project are the user's own, so a move comes before a search of them.
+  const movedHere = target !== 'current' && statsOf(target)?.isDirectory() && movedTo(target, configDir);
+  if (movedHere) return [movedHere];
   try {
     return resolveOne(target, { configDir });
   } catch (error) {
@@ -64,7 +68,7 @@ function listed(record: UndoRecord, session?: string): ListedBackup {
     time: record.time,
     bytes: bytesOf(record),
     path: (!record.moves.length && backup) || record.path,
-    sessions: sessions.filter((file) => sessions.length === 1 || !isAgentFile(file)),
+    sessions: sessionsAmong(sessions),
   };
 }
 

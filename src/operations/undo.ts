@@ -3,7 +3,7 @@ import type { Undone } from '../api.ts';
 import { SidePaths } from '../edits/repath/side-paths.ts';
 import { chunksOf, type Range } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
-import { Backups, type UndoRecord } from '../store/backups.ts';
+import { Backups, sessionsAmong, type UndoRecord } from '../store/backups.ts';
 import { beginsAs, type Checksum, isExactly } from '../store/checksum.ts';
 import { historyOf } from '../store/history.ts';
 import { companionDir, isAgentFile, realPath, sessionFileOf } from '../store/layout.ts';
@@ -15,6 +15,7 @@ import { assertVacant, isTaken, placeAfter } from '../store/relocate.ts';
 import type { Relocation, WrittenFile } from '../store/schemas.ts';
 import { statsOf } from '../store/scope.ts';
 import { type Delivery, deliver } from './deliver.ts';
+import { isIndex, moveIndexBack } from './move/memory-index.ts';
 import { storeAt } from './recover.ts';
 
 export interface UndoOptions {
@@ -76,7 +77,7 @@ async function restore(
   target: string,
   delivery: Delivery,
   store: Store,
-  keepsTime: boolean,
+  isMove: boolean,
 ): Promise<number | undefined> {
   const { before, after, backup, isSession } = written;
   const session = isSession ? target : undefined;
@@ -92,7 +93,8 @@ async function restore(
       // A scrub can leave no difference between the two, by removing the very thinking that the change removed.
       if (isExactly(file, before)) return isExactly(file, after) ? 0 : undefined;
       if (!beginsAs(file, after)) {
-        if (beginsAs(file, before)) return undefined;
+        // A move changes only paths in a side file, so a newer one can go back as it is.
+        if (beginsAs(file, before) || (isMove && !isSession && !isIndex({ to: target }))) return undefined;
         throw new Refusal(
           `something else has rewritten ${target} since, and an undo would discard that. The earlier version is ${backup}`,
         );
@@ -106,7 +108,7 @@ async function restore(
       await delivery.file(target, chunks, {
         session,
         replaces: file,
-        keepsTime,
+        keepsTime: isMove,
         ...known,
       });
       return kept;
@@ -129,13 +131,17 @@ async function takeBack(record: UndoRecord, delivery: Delivery, configDir: strin
   const placeOf = placeAfter(moves);
   const files = new Set<string>();
   let keptBytes = 0;
+  for (const { path: folder, mode } of record.vacated?.toSorted((a, b) => a.path.length - b.path.length) ?? [])
+    await delivery.transaction?.restoreFolder(folder, mode);
   for (const written of record.files) {
     const kept = await restore(written, placeOf(written.path), delivery, store, record.command === 'move');
     if (kept !== undefined) files.add(written.path);
     keptBytes += kept ?? 0;
   }
+  const [leaving, remarks] = [new Set(back.map(({ from }) => from)), [] as string[]];
   for (const { from, to } of back) {
-    await delivery.transaction?.move(from, to);
+    if (isIndex({ to: from })) remarks.push(...(await moveIndexBack({ from, to }, leaving, delivery.transaction)));
+    else await delivery.transaction?.move(from, to);
     files.add(to);
   }
   for (const patch of record.patches ?? []) {
@@ -147,7 +153,7 @@ async function takeBack(record: UndoRecord, delivery: Delivery, configDir: strin
     await delivery.transaction?.link(was, link);
     files.add(link);
   }
-  return files.size ? { files: [...files], keptBytes } : undefined;
+  return files.size ? { files: [...files], keptBytes, ...(remarks.length > 0 && { remarks }) } : undefined;
 }
 
 /** Takes back the whole of cdce's last change to a session's files, or touches nothing. What was appended since stays. */
@@ -172,7 +178,7 @@ export function undo(files: readonly [string, ...string[]], { configDir, dryRun 
         path: was && was !== realPath(files[0]) ? was : files[0],
         command: record.command,
         time: record.time,
-        sessions: sessions.filter((session) => sessions.length === 1 || !isAgentFile(session)),
+        sessions: sessionsAmong(sessions),
       };
     }
     throw nothing;

@@ -4,7 +4,7 @@ import { isUuid } from '../session/record/ids.ts';
 import { shortId } from '../session/text/words.ts';
 import { allSessionFiles, groupBy } from '../store/find.ts';
 import { clientPath, configDirOf, homeOf, realPath, stemOf } from '../store/layout.ts';
-import { isMissing } from '../store/projects.ts';
+import { isLost, isMissing, linkedTo } from '../store/projects.ts';
 import { LIKELY, likeness, lostProjectOf } from '../store/renamed.ts';
 import { shellWord } from './inert.ts';
 import { currentShell } from './shell.ts';
@@ -60,7 +60,7 @@ export function resumptionOf({ path: file = '', id = '', project, subagentOf }: 
 /** None where the session's folder is gone. */
 export function resumeCommandFor(subject: Subject): string | undefined {
   const resumption = resumptionOf(subject);
-  return resumption && !(resumption.cwd && isMissing(resumption.cwd))
+  return resumption && !(resumption.cwd && isLost(resumption.cwd, configDirOf(subject.path ?? '') ?? ''))
     ? resumeCommand(resumption.id, resumption.cwd)
     : undefined;
 }
@@ -68,11 +68,14 @@ export function resumeCommandFor(subject: Subject): string | undefined {
 export const moveCommand = (old: string, cwd?: string) =>
   `cdce move ${shellWord(old)} --cwd ${cwd ? shellWord(cwd) : 'NEW_FOLDER'}`;
 
-/** For a session whose folder is gone, the move that gives it one: a worktree's repository, or the current folder if that looks like it. */
+/** For a session whose folder is gone, the move that gives it one: where a link leads, a worktree's repository, or the current folder if that looks like it. */
 export function moveCommandFor({ path: file = '', project }: Subject): string | undefined {
   const [configDir, home] = [configDirOf(file), project && homeOf(file, [project])];
-  if (!configDir || !home || !isMissing(home)) return undefined;
+  if (!configDir || !home || !isLost(home, configDir)) return undefined;
   const [old, here] = [lostProjectOf(home, configDir), clientPath('.')];
-  const heir = worktreeOf(old)?.repository ?? (likeness(old, here, configDir) >= LIKELY ? here : undefined);
+  const heir =
+    linkedTo(old, configDir) ??
+    worktreeOf(old)?.repository ??
+    (likeness(old, here, configDir) >= LIKELY ? here : undefined);
   return moveCommand(old, heir);
 }

@@ -3,6 +3,7 @@ import type { Subject } from '../api.ts';
 import { count, number } from '../session/text/words.ts';
 import { groupBy } from '../store/find.ts';
 import { clientPath } from '../store/layout.ts';
+import { linkedTo } from '../store/projects.ts';
 import { formerProjects } from '../store/renamed.ts';
 import { moveCommand, moveCommandFor } from './commands.ts';
 import { advice } from './findings.ts';
@@ -29,6 +30,9 @@ export function renameRows(configDir: string, hasSessions: boolean): string[] {
   const cwd = clientPath('.');
   const likely = formerProjects(cwd, configDir, hasSessions).slice(0, MOST_GUESSES);
   return likely.map((old) =>
-    advice(`${inert(old)} has sessions, but is gone. If this is that folder`, moveCommand(old, cwd)),
+    advice(
+      `${inert(old)} has sessions, but ${linkedTo(old, configDir) ? 'is now a link to this folder. To list them here' : 'is gone. If this is that folder'}`,
+      moveCommand(old, cwd),
+    ),
   );
 }

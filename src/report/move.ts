@@ -30,7 +30,7 @@ export function moveReport(result: MoveResult, cwd: string, isDryRun: boolean): 
     prompts && `${count(prompts, 'prompt')} in history.jsonl`,
     entries && `${count(entries, 'entry', 'entries')} in .claude.json`,
   ].filter(Boolean);
-  if (!amounts.length) return ['Already in that project; nothing was moved.'];
+  if (!amounts.length) return ['Already in that project; nothing was moved.', ...remarks.map(inert)];
   const rows = [
     ...sessionRows(moved, isDryRun),
     ...(moved.length && projects.length ? [''] : []),

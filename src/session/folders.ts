@@ -22,6 +22,8 @@ export function* upFrom(folder: string): Generator<string> {
 /** A path's new place, or undefined where it stays. */
 export type Placing = (path: string) => string | undefined;
 
+export const nowhere: Placing = () => undefined;
+
 /** For a folder that has become `to`. Where that lies inside it, what is there already stays. */
 export function placing(from: string, to: string): Placing {
   const slash = isWindowsPath(to) ? '\\' : '/';

@@ -2,9 +2,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { ifExists } from './failure.ts';
-import { realEntry, realPath, sessionFileOf, stemOf } from './layout.ts';
+import { originalOf } from './find.ts';
+import { isAgentFile, realEntry, realPath, sessionFileOf, stemOf } from './layout.ts';
 import { placeAfter } from './relocate.ts';
-import { format1Schema, format2Schema, type Patch, type Relocation, readJson, type WrittenFile } from './schemas.ts';
+import {
+  type Format2,
+  format1Schema,
+  format2Schema,
+  type Patch,
+  type Relocation,
+  readJson,
+  type WrittenFile,
+} from './schemas.ts';
 
 /** What one change did, in whichever format it is stored. */
 export interface UndoRecord {
@@ -17,6 +26,8 @@ export interface UndoRecord {
   moves: Relocation[];
   patches?: Patch[] | undefined;
   folders: string[];
+  vacated?: Format2['vacated'];
+  projects?: Format2['projects'];
   /** What to delete to be rid of it, besides the pointers to it. */
   parts: string[];
 }
@@ -251,3 +262,13 @@ export class Backups {
 /** Part of a move by 0.1.0, kept under the name that the file had before. */
 const isLeftBehind = ({ command, moves, files }: UndoRecord) =>
   command === 'move' && !moves.length && !files.some((file) => fs.existsSync(file.path));
+
+/** Of the files that a change counts, those that a user takes for sessions: no subagents, and no copies beside their original. */
+export function sessionsAmong(files: readonly string[]): string[] {
+  const all = new Set(files);
+  const isCopy = (file: string) => {
+    const id = originalOf(path.basename(file));
+    return id && all.has(path.join(path.dirname(file), `${id}.jsonl`));
+  };
+  return files.filter((file) => files.length === 1 || !(isAgentFile(file) || isCopy(file)));
+}

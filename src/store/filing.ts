@@ -4,7 +4,7 @@ import { conflictCopyReader } from './conflict-copies.ts';
 import { configDirOf, homeOf, stemOf } from './layout.ts';
 import { once } from './once.ts';
 import type { OpenFile } from './open-file.ts';
-import { homeOfFolder, isMissing } from './projects.ts';
+import { homeOfFolder, isLost, isMissing, linkedTo } from './projects.ts';
 import { retentionFor } from './settings.ts';
 
 export const DAY_MS = 86_400_000;
@@ -13,7 +13,7 @@ export const DAY_MS = 86_400_000;
 export function filingReader(configDir: string) {
   const copiesOf = conflictCopyReader();
   const retentionIn = once((folder) => retentionFor(configDir, homeOfFolder(folder)));
-  const isGone = once(isMissing);
+  const isGone = once((folder) => isLost(folder, configDir));
   return async (file: OpenFile): Promise<Filing> => {
     const isInProject = configDirOf(file.path) === configDir;
     const retention = isInProject ? retentionIn(path.dirname(file.path)) : undefined;
@@ -25,6 +25,7 @@ export function filingReader(configDir: string) {
       desktopExtraDays: retention ? retention.desktopDays - retention.days : 0,
       retentionSetBy: retention?.setBy,
       lostFolder: (folders) => [homeOf(file.path, folders)].find((home) => home && isGone(home)),
+      linkedTo: (folder) => linkedTo(folder, configDir),
       isMissing,
       conflictCopies: copiesOf(file.path),
     };

@@ -117,15 +117,17 @@ export function subagentFinder() {
   return { loose, all: (file: string) => [...sessionFilesIn(companionDir(file)).filter(ownerByPath), ...loose(file)] };
 }
 
+/** By a file's name, the id of the session that it is a copy of. */
+export const originalOf = (name: string) =>
+  /^(.+?)\.(?:orphaned-.*\.jsonl$|jsonl\.superseded-)/.exec(name)?.[1] ??
+  /^([0-9a-f-]{36})(?!\.jsonl$)\W.*jsonl/.exec(name)?.[1];
+
 /** Finds the copies of sessions that the client, a sync tool or the user left beside them. Make one for each run. */
 export function copyFinder(): (file: string) => string[] {
   const byFolder = new Map<string, Map<string | undefined, string[]>>();
-  const ownerOf = (name: string) =>
-    /^(.+?)\.(?:orphaned-.*\.jsonl$|jsonl\.superseded-)/.exec(name)?.[1] ??
-    /^([0-9a-f-]{36})(?!\.jsonl$)\W.*jsonl/.exec(name)?.[1];
   return (file) => {
     const folder = path.dirname(file);
-    const copies = byFolder.get(folder) ?? groupBy(ifExists(() => fs.readdirSync(folder).sort()) ?? [], ownerOf);
+    const copies = byFolder.get(folder) ?? groupBy(ifExists(() => fs.readdirSync(folder).sort()) ?? [], originalOf);
     byFolder.set(folder, copies);
     return (copies.get(stemOf(file)) ?? []).map((name) => path.join(folder, name));
   };

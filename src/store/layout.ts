@@ -34,6 +34,13 @@ export function encodeProject(realCwd: string): string {
 export const clientPath = (cwd: string, platform = process.platform) =>
   platform === 'darwin' ? realPath(cwd).normalize() : realPath(cwd);
 
+/** What the client may have called the folder at this path. A link may have been left in its place since. */
+export function spellingsOf(target: string): string[] {
+  if (isWindowsPath(target)) return [path.win32.normalize(target).replace(/(?<!:)\\$/, '')];
+  const foreign = target.startsWith('/') ? [path.posix.resolve(target)] : [];
+  return [...new Set([...foreign, path.resolve(target), realEntry(target), realPath(target)])];
+}
+
 export const encodedDir = (configDir: string, cwd: string) =>
   path.join(projectsDir(configDir), encodeProject(clientPath(cwd)));
 

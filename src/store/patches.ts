@@ -25,8 +25,12 @@ function promptReader() {
   };
 }
 
-/** Where a prompt's `project` stands among its bytes. */
-const projectSpan = (line: Buffer) => spanAt(line.toString('latin1'), ['project']);
+/** Where a prompt's `project` stands among its bytes. A byte order mark may precede it. */
+const projectSpan = (line: Buffer) =>
+  spanAt(
+    line.toString('latin1').replace(/^[^{]+/, (lead) => ' '.repeat(lead.length)),
+    ['project'],
+  );
 
 const patchOf = (file: string) => ({
   file: path.resolve(file),

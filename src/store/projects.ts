@@ -3,7 +3,7 @@ import path from 'node:path';
 import { worktreeOf } from '../session/folders.ts';
 import { ifExists } from './failure.ts';
 import { copyFinder, isSetAside, readListing } from './find.ts';
-import { clientPath, encodedDir, isAgentFile, projectDir, projectsDir } from './layout.ts';
+import { clientPath, encodedDir, encodeProject, isAgentFile, projectDir, projectsDir, realPath } from './layout.ts';
 
 /** None where the folder cannot be read, which whatever needs its files will name. */
 export function namesIn(folder: string): string[] {
@@ -17,6 +17,16 @@ export function namesIn(folder: string): string[] {
 /** On Windows, a look at a network path would open a connection. */
 export const isOnNetwork = (file: string) => /^[\\/]{2}/.test(file);
 export const isMissing = (file: string) => !isOnNetwork(file) && !fs.existsSync(file);
+
+/** Where a link has taken a project's place, the real folder, whose sessions the client lists there instead. */
+export function linkedTo(folder: string, configDir: string): string | undefined {
+  if (isOnNetwork(folder) || isMissing(folder) || realPath(folder) === path.resolve(folder)) return undefined;
+  const own = path.join(projectsDir(configDir), encodeProject(folder));
+  return realPath(own) === realPath(encodedDir(configDir, folder)) ? undefined : clientPath(folder);
+}
+
+/** No client can be started in it under this name. */
+export const isLost = (folder: string, configDir: string) => isMissing(folder) || Boolean(linkedTo(folder, configDir));
 
 export const projectFolders = (configDir: string) =>
   namesIn(projectsDir(configDir)).map((name) => path.join(projectsDir(configDir), name));

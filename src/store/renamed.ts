@@ -5,15 +5,15 @@ import { readRange } from '../session/file/source.ts';
 import { below, segmentsOf, upFrom, worktreeOf } from '../session/folders.ts';
 import { asString, tryParse } from '../session/json.ts';
 import { CLIENT } from '../session/limits.ts';
-import { encodeProject, projectsDir } from './layout.ts';
+import { encodeProject, projectsDir, realPath } from './layout.ts';
 import { OpenFile } from './open-file.ts';
-import { homeOfFolder, isMissing, namesIn, projectFolders } from './projects.ts';
+import { homeOfFolder, isLost, linkedTo, namesIn, projectFolders } from './projects.ts';
 
 /** The project that a missing folder went with: itself, or the highest missing one above it that the client has known. */
 export function lostProjectOf(folder: string, configDir: string): string {
   const isProject = (above: string) =>
     worktreeOf(folder)?.repository === above || fs.existsSync(path.join(projectsDir(configDir), encodeProject(above)));
-  return [...upFrom(folder)].findLast((above) => isMissing(above) && isProject(above)) ?? folder;
+  return [...upFrom(folder)].findLast((above) => isLost(above, configDir) && isProject(above)) ?? folder;
 }
 
 const MOST_SESSIONS_READ = 5;
@@ -49,6 +49,8 @@ const COMMONPLACE = /^(README\.md|CLAUDE\.md|package\.json|\.gitignore|Makefile|
 
 /** How much speaks for `cwd` being the folder that was at `old`: its name, its place, and the files in it. */
 export function likeness(old: string, cwd: string, configDir: string): number {
+  const real = linkedTo(old, configDir);
+  if (real) return real === cwd ? Number.MAX_VALUE : 0;
   const [was, now] = [segmentsOf(old), segmentsOf(cwd)];
   const [a = '', b = ''] = [was.pop(), now.pop()].map((name) => name?.toLowerCase());
   const isAlike = a.includes(b) || b.includes(a) || distance(a, b) <= Math.max(a.length, b.length) / 3;
@@ -60,7 +62,7 @@ export function likeness(old: string, cwd: string, configDir: string): number {
 /** By its name alone, whether a project folder may be that of a neighbour of `cwd` that is gone, or of a namesake. */
 function nearTo(cwd: string): (folder: string) => boolean {
   const parent = path.dirname(cwd);
-  const present = new Set(namesIn(parent).map((name) => encodeProject(path.join(parent, name))));
+  const present = new Set(namesIn(parent).map((name) => encodeProject(realPath(path.join(parent, name)))));
   const [start, end] = [encodeProject(parent), `-${encodeProject(path.basename(cwd))}`];
   return (folder) => {
     const name = path.basename(folder);
@@ -75,7 +77,7 @@ function nearTo(cwd: string): (folder: string) => boolean {
 export function formerProjects(cwd: string, configDir: string, hasSessions: boolean): string[] {
   const folders = projectFolders(configDir).filter(hasSessions ? nearTo(cwd) : Boolean);
   const homes = folders.flatMap((folder) => homeOfFolder(folder) ?? []);
-  const lost = new Set(homes.filter(isMissing).map((home) => lostProjectOf(home, configDir)));
+  const lost = new Set(homes.filter((home) => isLost(home, configDir)).map((home) => lostProjectOf(home, configDir)));
   return [...lost]
     .filter((old) => !worktreeOf(old))
     .map((old) => ({ old, score: likeness(old, cwd, configDir) }))

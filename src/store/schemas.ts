@@ -60,6 +60,10 @@ export const format2Schema = z.object({
   patches: z.optional(z.array(patch)),
   /** Those that the change made, parents first. */
   folders: paths,
+  /** Those that it removed if they were left empty, with their permissions. */
+  vacated: z.optional(z.array(z.object({ path: z.string(), mode: z.number() }))),
+  /** The paths of the projects that a move concerned, before and after. */
+  projects: z.optional(paths),
 });
 
 const write = z.object({

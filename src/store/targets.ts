@@ -18,6 +18,8 @@ export interface TargetOptions {
   isLenient?: boolean;
   /** A project's folder stands for its sessions, even where it holds JSONL files of its own. */
   prefersProject?: boolean;
+  /** The caller deals with the paths of projects. */
+  skipsProjects?: boolean;
   /** The caller reads stdin for `-`. */
   takesStream?: boolean;
 }
@@ -133,7 +135,9 @@ function filesOf(target: string, options: TargetOptions, run: { catalog?: Catalo
   if (stats && !stats.isDirectory()) return [target];
   // A project's own path stands for its sessions, also after the project has moved away.
   const ofProject =
-    stats || /[\\/]/.test(target) ? foldersOfProject(options.configDir, target).flatMap(sessionFilesIn) : [];
+    !options.skipsProjects && (stats || /[\\/]/.test(target))
+      ? foldersOfProject(options.configDir, target).flatMap(sessionFilesIn)
+      : [];
   const inside = stats && !(options.prefersProject && ofProject.length) ? sessionFilesIn(target) : [];
   if (inside.length || ofProject.length) return inside.length ? inside : ofProject;
   if (stats) throw new Refusal(`${target}: the folder holds no session files (*.jsonl)`);

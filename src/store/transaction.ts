@@ -60,6 +60,8 @@ export class Transaction {
   readonly #patches: Patch[] = [];
   readonly #drops: string[] = [];
   readonly #emptied: string[] = [];
+  readonly #vacated: NonNullable<Format2['vacated']> = [];
+  readonly #projects = new Set<string>();
   readonly #sessions = new Map<string, Format2['sessions'][number]>();
   /** No client may have these open. */
   readonly #guarded = new Set<string>();
@@ -157,7 +159,7 @@ export class Transaction {
       assertVacant(to);
       await this.claim(session ? [session] : []);
       const move = { from: realEntry(from), to: realEntry(to) };
-      this.#makeFolders([path.dirname(move.to)]);
+      this.#makeFolderLike(path.dirname(move.to), path.dirname(move.from));
       this.#moves.push(move);
       if (session) this.#count(session, 0);
       this.#needsRecord = this.#isDurable = true;
@@ -184,6 +186,28 @@ export class Transaction {
   fileUnder(session: string): void {
     this.#count(session, 0);
     this.#needsRecord = true;
+  }
+
+  /** Has `undo` find the change by the paths of these projects. */
+  concerns(projects: readonly string[]): void {
+    for (const project of projects) this.#projects.add(project);
+  }
+
+  /** Has folders deleted that the change leaves empty, and notes their permissions for `undo`. */
+  async vacate(folders: readonly string[]): Promise<void> {
+    for (const folder of folders)
+      this.#vacated.push({ path: realPath(folder), mode: fs.statSync(folder).mode & 0o7777 });
+    await this.drop([], folders);
+  }
+
+  /** Makes a folder again, unless it is there. */
+  restoreFolder(folder: string, mode: number): Promise<void> {
+    return this.#staging(async () => {
+      await this.lock();
+      if (fs.existsSync(folder)) return;
+      this.#makeFolders([folder], 0o700);
+      fs.chmodSync(folder, mode | 0o700);
+    });
   }
 
   /** Stages a symbolic link to `target`, for a change that is not undoable. */
@@ -239,6 +263,13 @@ export class Transaction {
     for (const folder of folders) fs.mkdirSync(folder, { recursive: true, mode });
   }
 
+  /** What moves is no more open to others than it was. */
+  #makeFolderLike(folder: string, model: string): void {
+    if (fs.existsSync(folder) || folder === path.dirname(folder)) return;
+    this.#makeFolderLike(path.dirname(folder), path.dirname(model));
+    this.#makeFolders([folder], (fs.statSync(model).mode & 0o777) | 0o700);
+  }
+
   #backupFolder() {
     if (this.#backups) return this.#backups;
     this.#backups = newRecordFolder(this.options.configDir, this.options.command);
@@ -265,6 +296,7 @@ export class Transaction {
       moves: this.#moves,
       ...(this.#patches.length > 0 && { patches: this.#patches }),
       folders: journal.all('folders').flat(),
+      ...(this.#projects.size > 0 && { vacated: this.#vacated, projects: [...this.#projects] }),
     };
     const backups = new Backups(this.options.configDir);
     const placeOf = placeAfter(this.#moves);

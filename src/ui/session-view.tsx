@@ -12,7 +12,7 @@ import { inert } from '../report/inert.ts';
 import { shortId, size } from '../session/text/words.ts';
 import { describeFailure } from '../store/failure.ts';
 import { stemOf } from '../store/layout.ts';
-import { statsOf } from '../store/scope.ts';
+import { isLost } from '../store/projects.ts';
 import { ACTIONS, type Action, choosingBranch, type Files, trimmingTo } from './actions.ts';
 import { BudgetChooser } from './budget-chooser.tsx';
 import { clamp, pageOf, pointed, stepOf } from './list.ts';
@@ -125,8 +125,8 @@ export function SessionView({ file: openedFile, configDir, query, onChecked, onR
     const resumption = inspection?.messages?.total ? resumptionOf(inspection) : undefined;
     const hindrance = !resumption
       ? 'There is nothing here that the client can resume.'
-      : resumption.cwd && !statsOf(resumption.cwd)
-        ? `Its folder ${inert(resumption.cwd)} is gone. \`cdce move\` gives it to another.`
+      : resumption.cwd && isLost(resumption.cwd, configDir)
+        ? `Its folder ${inert(resumption.cwd)} is gone, or now a link. \`cdce move\` gives it to another.`
         : inspection?.verdict === 'error' && notice !== NOT_WHOLE && NOT_WHOLE;
     if (hindrance) enter({ name: 'overview' }, hindrance);
     else if (resumption) onResume(resumption);

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { convert, repair, stripThinking } from '../../src/index.ts';
-import { move } from '../../src/operations/move.ts';
+import { convert, move, repair, stripThinking } from '../../src/index.ts';
 import { trim } from '../../src/operations/trim.ts';
 import { undo } from '../../src/operations/undo.ts';
 import { longChat } from '../support/chat-builder.js';

@@ -54,6 +54,23 @@ describe('a session whose folder is gone', () => {
     expect(cdce(['doctor', s.id]).stdout).toContain(`cd ${old}/docs && claude -r ${s.id}`);
   });
 
+  test('is also one with a link in its place, since the client goes by the real path', async () => {
+    const [old, now] = [home('old'), folder('elsewhere')];
+    const s = ranIn(old);
+    fs.symlinkSync(now, old, 'junction');
+    const command = ['move', old, '--cwd', now];
+    const { stdout } = cdce(['doctor', s.id]);
+    expect([moveIn(stdout), stdout.match(/\bcd /)]).toEqual([command, null]);
+    expect(await notesOf(s.file, 'missing-folder')).toMatchObject([{ message: expect.stringContaining(now) }]);
+    expect(moveIn(cdce(['doctor'], { cwd: now }).stderr)).toEqual(command);
+    ranIn(now);
+    expect(moveIn(cdce(['doctor'], { cwd: now }).stdout)).toEqual(command);
+    // With a link between the two project folders as well, the client does find it.
+    fs.rmSync(folderOf(now), { recursive: true });
+    fs.symlinkSync(folderOf(old), folderOf(now), 'junction');
+    expect(await notesOf(s.file, 'missing-folder')).toEqual([]);
+  });
+
   test('is not what an import makes: its command creates the folder', () => {
     const cwd = home('later');
     const { stdout } = cdce(['convert', path.join(ROOT, 'examples/conversation.json'), '--cwd', cwd]);

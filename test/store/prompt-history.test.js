@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { scrub } from '../../src/index.ts';
 import { promptHistoryFile, promptLines, rewritePrompts } from '../../src/store/prompt-history.ts';
 import { configDir, filesUnder, read, write } from '../support/harness.js';
+import { historyFile, prompt, ranIn } from '../support/moving.js';
 
 const history = (content) => write(promptHistoryFile(configDir()), content);
 const shout = (line) => (line.includes('old') ? Buffer.from(String(line).replace('old', 'NEW')) : undefined);
@@ -52,4 +54,12 @@ test('loses no line of a client that appends all the while', async () => {
   while (child.exitCode === null) await rewritePrompts(file, shout);
   await ended;
   expect(read(file)).toBe(`NEW\n${Array.from({ length: 3000 }, (_, nth) => `${nth}\n`).join('')}`);
+});
+
+test('a byte order mark hides no prompt from scrub, and stays', async () => {
+  const s = ranIn('/srv/garden');
+  const textOf = (display) => `\ufeff${prompt('/srv/garden', 1, { display, sessionId: s.id })}`;
+  history(textOf('The word is open-sesame-42.'));
+  await scrub(s.id, { text: 'open-sesame-42' });
+  expect(fs.readFileSync(historyFile(), 'utf8')).toBe(textOf(`The word is [secret erased].`));
 });

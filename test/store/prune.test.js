@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { repair } from '../../src/index.ts';
+import { move, repair } from '../../src/index.ts';
 import { backupsOf, prune } from '../../src/operations/history.ts';
-import { move } from '../../src/operations/move.ts';
 import { BACKUP_POLICY } from '../../src/store/prune.ts';
 import { brokenSession, cdceJson, configDir, filesUnder, folder, install, read } from '../support/harness.js';
 import { family } from '../support/projects.js';

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { convert, diagnose } from '../../src/index.ts';
+import { convert, diagnose, move } from '../../src/index.ts';
 import { deliver } from '../../src/operations/deliver.ts';
 import { repair } from '../../src/operations/fix.ts';
 import { recentBackups } from '../../src/operations/history.ts';
-import { move } from '../../src/operations/move.ts';
 import { recover } from '../../src/operations/recover.ts';
 import { trim } from '../../src/operations/trim.ts';
 import { undo } from '../../src/operations/undo.ts';

@@ -32,8 +32,8 @@ function movedRecord(record: JsonObject, placeOf: Placing): JsonObject {
   return mapStrings(record, (text) => placeOf(text) ?? text);
 }
 
-/** Finds the fields that say where a session ran, in whole lines read as Latin-1; and unless it moves alone, the files that it edited. */
-export function folderFields(placeOf: Placing, isAlone = false): (bytes: string) => Generator<Splice> {
+/** Finds the fields that say where a session ran, in whole lines read as Latin-1, and those that name the files that it edited. */
+export function folderFields(placeOf: Placing, placeOfEdited = placeOf): (bytes: string) => Generator<Splice> {
   const last = { from: '', to: '' };
   return function* (bytes) {
     for (const { 0: found, 1: value, index } of bytes.matchAll(FIELD)) {
@@ -41,7 +41,7 @@ export function folderFields(placeOf: Placing, isAlone = false): (bytes: string)
         const place = placeOf(asString(tryParse(fromBytes(value))) ?? '');
         Object.assign(last, { from: value, to: place ? asBytes(JSON.stringify(place)) : '' });
       }
-      if (value ? !last.to : isAlone && found.includes('file-history')) continue;
+      if (value && !last.to) continue;
       const [start, end] = lineAround(bytes, index);
       // A tool's input may have a `cwd` too, and that was said. The nearer end of the line tells them apart.
       const depth = index - start < end - index ? depthOf(bytes, start, index) : -depthOf(bytes, index, end);
@@ -52,7 +52,8 @@ export function folderFields(placeOf: Placing, isAlone = false): (bytes: string)
       }
       const [open, close] = [bytes.indexOf('{', start), bytes.lastIndexOf('}', end) + 1];
       const record = parseRecord(fromBytes(bytes.slice(open, close)));
-      const moved = record && JSON.stringify(movedRecord(record, placeOf));
+      const moved =
+        record && JSON.stringify(movedRecord(record, found.includes('file-history') ? placeOfEdited : placeOf));
       if (moved && moved !== JSON.stringify(record)) yield { start: open, end: close, text: asBytes(moved) };
     }
   };

@@ -1,5 +1,5 @@
 import type { Edit } from '../../engine/step.ts';
-import type { Placing } from '../../session/folders.ts';
+import { nowhere, type Placing } from '../../session/folders.ts';
 import { mapStrings } from '../../session/json.ts';
 import { isThinking } from '../../session/record/api-blocks.ts';
 import type { Line } from '../../session/record/line.ts';
@@ -33,14 +33,21 @@ export class Repathing {
   readonly #folderFields: (bytes: string) => Iterable<Splice>;
 
   constructor(
-    { placeOf, isAlone }: { placeOf: Placing; isAlone?: boolean },
+    { placeOf, placeOfEdited }: { placeOf: Placing; placeOfEdited?: Placing },
     readonly paths: SidePaths,
+    private readonly isText = false,
   ) {
-    this.#folderFields = folderFields(placeOf, isAlone);
+    this.#folderFields = folderFields(placeOf, placeOfEdited);
+  }
+
+  /** For a transcript, whose paths are not escaped and which has no fields. */
+  forText(): Repathing {
+    return new Repathing({ placeOf: nowhere }, this.paths, true);
   }
 
   /** Thinking is signed, and so keeps its words. */
   *#sidePaths(bytes: string): Generator<Splice> {
+    if (this.isText) return yield* this.paths.inText(bytes);
     let [start, end, isSigned] = [0, 0, false];
     for (const splice of this.paths.inJson(bytes)) {
       if (splice.start >= end) {

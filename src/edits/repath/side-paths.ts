@@ -1,6 +1,6 @@
 import { isWindowsPath } from '../../session/folders.ts';
 import { literal } from '../../session/search/query.ts';
-import { asJsonBytes, type Splice, spliced } from './splices.ts';
+import { asBytes, asJsonBytes, type Splice, spliced } from './splices.ts';
 
 const nameOf = (path: string) => path.split(/[\\/]/).at(-1) ?? '';
 const parentOf = (path: string) => path.slice(0, -nameOf(path).length - 1);
@@ -56,6 +56,11 @@ export class SidePaths {
   /** In the bytes of JSON, read as Latin-1. */
   inJson(bytes: string): Generator<Splice> {
     return this.#splicesIn(bytes, asJsonBytes);
+  }
+
+  /** In the bytes of plain text, read as Latin-1. */
+  inText(bytes: string): Generator<Splice> {
+    return this.#splicesIn(bytes, asBytes);
   }
 
   readonly rewrite = (text: string): string => [...spliced(text, [...this.#splicesIn(text, String)])].join('');

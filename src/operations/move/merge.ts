@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { chunksOf } from '../../session/file/source.ts';
-import { literal } from '../../session/search/query.ts';
 import { checksumOf, isExactly } from '../../store/checksum.ts';
 import { realPath } from '../../store/layout.ts';
 import { type OpenFile, withFile } from '../../store/open-file.ts';
 import { isTaken } from '../../store/relocate.ts';
 import { statsOf } from '../../store/scope.ts';
 import type { Transaction } from '../../store/transaction.ts';
+import { INDEX, isIndex, joinIndexes, linksTo, linkTo } from './memory-index.ts';
 
 /** A file or folder that is no session, such as `memory/`. */
 export interface Cargo {
@@ -15,20 +15,6 @@ export interface Cargo {
   to: string;
   /** Something that stays needs it too. */
   isCopy?: boolean | undefined;
-}
-
-/** The client loads this many lines of it. */
-const INDEX = { name: 'MEMORY.md', lines: 200 };
-const INDEX_ENTRY = /^\s*[-*] \[.*\]\(.*\)/;
-
-const isIndex = ({ to }: Cargo) => path.basename(to) === INDEX.name;
-
-/** Both indexes, with no entry twice. */
-function joinIndexes(own: string, other: string): string {
-  if (`\n${own}\n`.includes(`\n${other.trimEnd()}\n`)) return own;
-  const known = new Set(own.split('\n').map((line) => line.trim()));
-  const added = other.split('\n').filter((line) => !(INDEX_ENTRY.test(line) && known.has(line.trim())));
-  return own + (own && !own.endsWith('\n') ? '\n' : '') + added.join('\n');
 }
 
 const isSameFile = async (a: string, b: string) =>
@@ -89,12 +75,9 @@ export class Merge {
 
   #placeIndex(file: Cargo, renamed: readonly Cargo[]): void {
     const read = (from: string) => fs.readFileSync(from, 'latin1');
-    const linkTo = (target: string, index: string) =>
-      Buffer.from(path.relative(path.dirname(index), target).replaceAll(path.sep, '/')).toString('latin1');
     const original = read(file.from);
     const relinked = renamed.reduce((text, { from, to }) => {
-      const link = new RegExp(`(?<=^|[\\s([\`]|\\(\\./)${literal(linkTo(from, file.from))}(?![\\w-])`, 'g');
-      return text.replace(link, () => linkTo(to, file.to));
+      return text.replace(linksTo(from, file.from), () => linkTo(to, file.to));
     }, original);
     const holder = this.#holder(file.to);
     const own = this.#placed.get(file.to)?.text ?? (holder && read(holder));
@@ -108,10 +91,12 @@ export class Merge {
     );
   }
 
-  async stage(transaction: Transaction): Promise<void> {
+  /** `edit` may stage a change to a file that moves. */
+  async stage(transaction: Transaction, edit: (file: string) => Promise<void>): Promise<void> {
     const left = new Set([...this.#leaving].filter((file) => !this.#placed.has(file)));
     for (const { from, to, text } of this.#placed.values()) {
       if (text === undefined && !isTaken(to) && left.delete(from)) {
+        await edit(from);
         await transaction.move(from, to);
         continue;
       }
@@ -128,6 +113,6 @@ export class Merge {
     const filled = new Set([...this.#placed.keys()].map((file) => path.dirname(file)));
     for (const file of [...left, ...this.#emptyFolders.filter((folder) => !filled.has(folder))])
       await transaction.retire(file);
-    if (this.#folders.length) await transaction.drop([], this.#folders);
+    if (this.#folders.length) await transaction.vacate(this.#folders);
   }
 }

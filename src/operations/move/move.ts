@@ -1,40 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Change, Moved, MoveResult } from '../../api.ts';
-import { firstSentPathEdit, Repathing } from '../../edits/repath/repath.ts';
+import type { Moved, MoveResult } from '../../api.ts';
+import { Repathing } from '../../edits/repath/repath.ts';
 import { SidePaths } from '../../edits/repath/side-paths.ts';
-import { revise } from '../../engine/revise.ts';
-import { loadSession } from '../../session/file/load.ts';
-import { refuseOtherFormats } from '../../session/file/recognize.ts';
-import { lineChunks } from '../../session/file/scan.ts';
-import { serialize } from '../../session/file/serialize.ts';
-import { chunksOf, type Range, readRange } from '../../session/file/source.ts';
-import { isWindowsPath } from '../../session/folders.ts';
-import { CLIENT } from '../../session/limits.ts';
+import { nowhere } from '../../session/folders.ts';
 import { Refusal } from '../../session/refusal.ts';
-import { count } from '../../session/text/words.ts';
-import { describeFailure, ifExists } from '../../store/failure.ts';
+import { ifExists } from '../../store/failure.ts';
 import { readListing } from '../../store/find.ts';
-import {
-  clientPath,
-  configDirOf,
-  defaultConfigDir,
-  isAgentFile,
-  isInProjectFolder,
-  projectDir,
-  realPath,
-} from '../../store/layout.ts';
-import { once } from '../../store/once.ts';
+import { clientPath, defaultConfigDir, projectDir, projectsDir, realPath } from '../../store/layout.ts';
 import { assertNotOpen } from '../../store/open-clients.ts';
-import { withFile } from '../../store/open-file.ts';
 import { rivalServers } from '../../store/project-entries.ts';
-import { statsOf } from '../../store/scope.ts';
-import { resolveTargets } from '../../store/targets.ts';
 import { type Delivery, deliver, type WriteOptions } from '../deliver.ts';
-import { toChanges } from '../findings.ts';
 import { Merge } from './merge.ts';
+import { assertNoClientIn, cargoOf, type ProjectPlan } from './projects.ts';
+import { namesPaths, repathFile, repathSideFile } from './rewrite.ts';
 import { departureOf, planSessions, type SessionPlan } from './sessions.ts';
-import { assertNoClientIn, cargoOf, type ProjectPlan, planProjects, spellingsOf } from './projects.ts';
+import { resolveMove } from './targets.ts';
 
 export interface MoveOptions extends WriteOptions {
   cwd: string;
@@ -48,32 +29,6 @@ function newFolder({ cwd }: MoveOptions): string {
   return clientPath(cwd);
 }
 
-function* wholeLines(range: Range): Generator<Buffer> {
-  for (const [chunk] of lineChunks(range)) yield chunk;
-}
-
-/** Streams a file's new bytes to the delivery. Only signed thinking after a changed path takes the engine. */
-const repathFile = (target: string, repathing: Repathing, { transaction }: Delivery): Promise<Change[]> =>
-  withFile(target, async (file) => {
-    refuseOtherFormats(readRange({ ...file.whole, end: CLIENT.pickerWindowBytes }));
-    const { changes, endangersThinking } = repathing.survey(wholeLines(file.whole));
-    // Any other JSONL file has nothing to rewrite either, and must not be carried off.
-    if (!changes && !isInProjectFolder(target)) loadSession(file);
-    if (!changes) return [];
-    const revised = endangersThinking && (await revise(loadSession(file), [], [firstSentPathEdit(repathing.paths)]));
-    const chunks = repathing.rewrite(revised ? serialize(revised.session) : chunksOf(file.whole));
-    if (transaction) await transaction.write(target, chunks, { session: target, replaces: file, keepsTime: true });
-    else for (const _ of chunks);
-    const { first, lines } = repathing.changed;
-    const action = `rewrite the paths on ${count(lines, 'line')}`;
-    return [
-      ...(lines ? [{ check: 'move', line: first, message: 'lines name the old folder', action }] : []),
-      ...(revised ? toChanges(revised) : []),
-    ];
-  }).catch((error) => {
-    throw new Refusal(`${target}: ${describeFailure(error, target)}`);
-  });
-
 async function stageSession(plan: SessionPlan, paths: SidePaths, delivery: Delivery): Promise<Moved> {
   const { listing, folder, parts, others, way } = plan;
   const from = path.resolve(listing.path);
@@ -86,6 +41,9 @@ async function stageSession(plan: SessionPlan, paths: SidePaths, delivery: Deliv
   }
   const repath = (file: string) => repathFile(file, new Repathing(plan, paths), delivery);
   for (const file of others) await repath(file);
+  const { transaction } = delivery;
+  if (transaction)
+    for (const file of plan.sideFiles) await repathSideFile(file, new Repathing(plan, paths), transaction);
   const changes = await repath(from);
   if (way === 'moves') for (const part of parts) await delivery.transaction?.move(part.from, part.to, from);
   else if (changes.length === 0) delivery.transaction?.fileUnder(from);
@@ -123,6 +81,7 @@ async function moveAll(
     prompts: patches.flatMap(({ prompts }) => prompts).reduce((sum, { keys }) => sum + keys.length, 0),
     entries: entries.length,
     remarks: [
+      ...(project?.remarks ?? []),
       ...merge.remarks,
       ...entries.flatMap((entry) =>
         rivalServers(entry).map((name) => `Both projects have an MCP server "${name}"; that of ${entry.to} stays.`),
@@ -142,46 +101,25 @@ async function moveAll(
       options.onProgress?.(result.moved.length, plans.length);
     }
     if (!transaction) return;
-    await merge.stage(transaction);
+    const placeOf = project?.placeOf ?? nowhere;
+    await merge.stage(transaction, async (file) => {
+      const [, ...inProject] = path.relative(projectsDir(configDir), file).split(path.sep);
+      if (namesPaths(path.join(...inProject)))
+        await repathSideFile(file, new Repathing({ placeOf }, paths), transaction);
+    });
     for (const patch of patches) await transaction.patch(patch);
     if (!plans.length) transaction.fileUnder(cwd);
-    await transaction.drop(
-      [],
-      vacated.map(({ from }) => from),
-    );
+    await transaction.vacate(vacated.map(({ from }) => from));
+    const left = singles.flatMap(({ listing }) => listing.cwd ?? []);
+    transaction.concerns([cwd, ...(project?.olds ?? []), ...left, ...projects.flatMap(({ from, to }) => [from, to])]);
     if (project) assertNoClientIn(project, configDir);
   });
   return result;
 }
 
-/** Gives sessions to the project at `cwd`. */
-export const move = async (files: readonly string[], options: MoveOptions): Promise<Moved[]> =>
-  (await moveAll(files, undefined, options)).moved;
-
 /** Moves what targets stand for. A path stands for all that the client keeps of the projects at it and below it. */
 export async function moveTargets(targets: readonly string[], options: MoveOptions): Promise<MoveResult> {
   const { configDir = defaultConfigDir() } = options;
-  const cwd = newFolder(options);
-  const planned = once((olds) => planProjects(olds.split('\0').flatMap(spellingsOf), cwd, configDir));
-  const projectAt = (olds: readonly string[]) => planned(olds.join('\0'));
-  const sessionsOf = (named: readonly string[]) => resolveTargets(named, { configDir, prefersProject: true });
-  const isPath = (target: string) => statsOf(target)?.isDirectory() ?? (/[\\/]/.test(target) || isWindowsPath(target));
-  const isProject = (target: string) =>
-    clientPath(target) === cwd || (!configDirOf(path.join(target, '_')) && projectAt([target]).projects.length > 0);
-  const olds = targets.filter((target) => target !== 'current' && isPath(target) && isProject(target));
-  let files: string[];
-  try {
-    files = sessionsOf(targets.filter((target) => !olds.includes(target)));
-  } catch (error) {
-    // A bare name may be that of a folder which was here.
-    const gone = targets.filter(
-      (target) => /^[^-]/.test(target) && !statsOf(target) && !isPath(target) && isProject(target),
-    );
-    if (!gone.length) throw error;
-    olds.push(...gone);
-    files = sessionsOf(targets.filter((target) => !olds.includes(target)));
-  }
-  const sessions = files.filter((file) => !isAgentFile(file));
-  if (!sessions.length && !olds.length) throw new Refusal('name a session to move; subagents move with theirs');
-  return moveAll(sessions, olds.length ? projectAt(olds) : undefined, options);
+  const { files, project } = resolveMove(targets, newFolder(options), configDir);
+  return moveAll(files, project, options);
 }

@@ -1,16 +1,24 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWindowsPath, type Placing, placing, upFrom } from '../../session/folders.ts';
+import { below, isWindowsPath, type Placing, placing, upFrom } from '../../session/folders.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { runningEntries } from '../../store/clients.ts';
-import { groupBy, readListing } from '../../store/find.ts';
-import { encodedDir, encodeProject, isEncodedName, projectDir, realEntry, realPath } from '../../store/layout.ts';
+import { groupBy, isSetAside, readListing } from '../../store/find.ts';
+import {
+  encodedDir,
+  encodeProject,
+  homeAmong,
+  isAgentFile,
+  isEncodedName,
+  projectDir,
+  realPath,
+} from '../../store/layout.ts';
 import { entriesPatch, promptsPatch } from '../../store/patches.ts';
 import { clientStateFiles } from '../../store/project-entries.ts';
 import { namesIn, projectFolders, sessionsAtTop } from '../../store/projects.ts';
 import { promptHistoryFile } from '../../store/prompt-history.ts';
 import type { Patch, Relocation } from '../../store/schemas.ts';
-import { statsOf } from '../../store/scope.ts';
+import { filesUnder, statsOf } from '../../store/scope.ts';
 import type { Cargo } from './merge.ts';
 import { type Departure, departureOf } from './sessions.ts';
 
@@ -21,19 +29,15 @@ interface Vacated extends Relocation {
 }
 
 export interface ProjectPlan {
+  olds: readonly string[];
   /** The folders that the client has run in, each with its new place. */
   projects: Relocation[];
   departures: Departure[];
   vacated: Vacated[];
   patches: Patch[];
   placeOf: Placing;
-}
-
-/** What the client may have called the folder at this path. A link may have been left in its place since. */
-export function spellingsOf(target: string): string[] {
-  if (isWindowsPath(target)) return [path.win32.normalize(target).replace(/(?<!:)\\$/, '')];
-  const foreign = target.startsWith('/') ? [path.posix.resolve(target)] : [];
-  return [...new Set([...foreign, path.resolve(target), realEntry(target), realPath(target)])];
+  /** On the project folders that may belong to it, and stay. */
+  remarks: string[];
 }
 
 const keyOf = (folder: string) => encodeProject(folder.normalize()).toLowerCase();
@@ -48,6 +52,16 @@ function decodeBelow(root: string, rest: string): string[] | undefined {
     if (inner) return [name, ...inner];
   }
   return undefined;
+}
+
+/** The folders that a project folder is named after, as its subagents and set-aside copies say. */
+function homesInSideFiles(folder: string): string[] {
+  const name = path.basename(folder);
+  if (!isEncodedName(name)) return [];
+  const witnesses = filesUnder(folder).filter(
+    (file) => (isAgentFile(file) && file.endsWith('.jsonl')) || isSetAside(file),
+  );
+  return witnesses.flatMap((file) => homeAmong([readListing(file).cwd ?? ''], name) ?? []);
 }
 
 function patchesFor(configDir: string, placeOf: Placing): Patch[] {
@@ -90,16 +104,25 @@ export function planProjects(olds: readonly string[], cwd: string, configDir: st
         decodeBelow(cwd, name.slice(encodeProject(old).length));
       return names ? [old, ...names].join(isWindowsPath(old) ? '\\' : '/') : [];
     });
+  const isNamedBelow = (name: string, root: string) =>
+    `${name.toLowerCase()}-`.startsWith(`${keyOf(root).replace(/-$/, '').slice(0, 200)}-`);
+  const mayBeBelow = (name: string) =>
+    olds.some((old) => isNamedBelow(name, old) && !(below(old, cwd) && isNamedBelow(name, cwd)));
   const folderFor = (place: string) => (place === cwd ? projectDir(configDir, cwd) : encodedDir(configDir, place));
 
-  const plan: ProjectPlan = { projects: [], departures: [], vacated: [], patches, placeOf };
+  const plan: ProjectPlan = { olds, projects: [], departures: [], vacated: [], patches, placeOf, remarks: [] };
   const projects = new Set(known);
   for (const { folder, name, listings } of folders) {
     const isOwn = (owner: string) =>
       isWindowsPath(owner) || [owner, owner.normalize()].map(encodeProject).includes(name);
     const ownersIn = (index: Map<string, string[]>) => index.get(name.toLowerCase())?.filter(isOwn) ?? [];
     const proven = [...listings.flatMap((one) => (one.isAtHome && one.cwd) || []), ...ownersIn(recorded)];
-    const owners = [proven, ownersIn(above)].find(({ length }) => length) ?? onDisk(name);
+    const witnessed = listings.some(({ isAtHome }) => isAtHome) ? [] : homesInSideFiles(folder);
+    const owners = [[...proven, ...witnessed], ownersIn(above)].find(({ length }) => length) ?? onDisk(name);
+    if (!owners.length && mayBeBelow(name) && filesUnder(folder).length)
+      plan.remarks.push(
+        `${folder} stays. By its name it may be of a project that moved, but nothing tells its path. If it is, give \`cdce move\` that path.`,
+      );
     const owner = owners.find(placeOf);
     const place = owner && placeOf(owner);
     const isShared = owners.some((one) => !placeOf(one));
@@ -114,10 +137,11 @@ export function planProjects(olds: readonly string[], cwd: string, configDir: st
       if (own && (listing.isAtHome || !isEncodedName(name))) {
         plan.departures.push({ listing, folder: listing.isAtHome ? folderFor(own) : folder, placeOf });
         projects.add(listing.cwd ?? '');
-      } else if (place && !listing.isAtHome && (own || !isShared))
-        plan.departures.push(
-          own ? { listing, folder: folderFor(place), placeOf } : departureOf(listing, folderFor(place), place),
-        );
+      } else if (place && !listing.isAtHome && (own || !isShared)) {
+        const alone = departureOf(listing, folderFor(place), place);
+        const orAlone: Placing = (named) => placeOf(named) ?? alone.placeOf(named);
+        plan.departures.push({ ...alone, placeOf: own ? placeOf : orAlone, placeOfEdited: placeOf });
+      }
     }
   }
   const moving = [...projects].sort().flatMap((from) => {

@@ -1,21 +1,23 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Placing, placing } from '../../session/folders.ts';
+import { nowhere, type Placing, placing } from '../../session/folders.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { beginsAs, checksumOf } from '../../store/checksum.ts';
 import { copyFinder, type Listing, subagentFinder } from '../../store/find.ts';
-import { companionDir, realPath } from '../../store/layout.ts';
+import { companionDir, homeOf, realPath } from '../../store/layout.ts';
 import { withFile } from '../../store/open-file.ts';
 import { assertVacant, isTaken } from '../../store/relocate.ts';
 import type { Relocation } from '../../store/schemas.ts';
+import { filesUnder } from '../../store/scope.ts';
+import { namesPaths } from './rewrite.ts';
 
 /** A session, with the project folder that it goes to and the new place of each folder that it names. */
 export interface Departure {
   listing: Listing;
   folder: string;
   placeOf: Placing;
-  /** It goes without its project, so the files that it worked on are where they were. */
-  isAlone?: boolean;
+  /** For the files that it worked on, where they do not go with those folders. */
+  placeOfEdited?: Placing;
 }
 
 export interface SessionPlan extends Departure {
@@ -23,17 +25,22 @@ export interface SessionPlan extends Departure {
   parts: Relocation[];
   /** The files besides its own whose lines name folders. */
   others: string[];
+  /** The other files in its folder that hold paths. */
+  sideFiles: string[];
   /** `already there`: the new project has all of it, as after a copy by hand. */
   way: 'moves' | 'stays' | 'already there';
 }
 
 /** For a session that goes alone: the folder that it is filed under becomes `cwd`. */
-export const departureOf = (listing: Listing, folder: string, cwd: string): Departure => ({
-  listing,
-  folder,
-  isAlone: true,
-  placeOf: listing.cwd ? placing(listing.cwd, cwd) : () => undefined,
-});
+export function departureOf(listing: Listing, folder: string, cwd: string): Departure {
+  const fromStart = listing.cwd ? placing(listing.cwd, cwd) : nowhere;
+  // One that was filed by hand names its project only in later lines, and an empty one only in its subagents.
+  const fromHome: Placing = (place) => {
+    const home = listing.isAtHome ? undefined : homeOf(listing.path, [place]);
+    return home && placing(home, cwd)(place);
+  };
+  return { listing, folder, placeOf: (place) => fromHome(place) ?? fromStart(place), placeOfEdited: nowhere };
+}
 
 /** Finds all that belongs to each session, and refuses unless there is room for it. */
 export async function planSessions(departures: readonly Departure[]): Promise<SessionPlan[]> {
@@ -56,7 +63,11 @@ export async function planSessions(departures: readonly Departure[]): Promise<Se
     const way = stays ? 'stays' : isTaken(target) ? 'already there' : 'moves';
     if (way === 'already there') await assertHolds(target, file);
     if (way === 'moves') for (const { to } of parts) assertVacant(to);
-    plans.push({ ...departure, parts, way, others: [...subagents.all(file), ...copies] });
+    const others = new Set([...subagents.all(file), ...copies]);
+    const sideFiles = filesUnder(companionDir(file)).filter(
+      (side) => !others.has(side) && namesPaths(path.relative(path.dirname(file), side)),
+    );
+    plans.push({ ...departure, parts, way, others: [...others], sideFiles });
   }
   return plans;
 }

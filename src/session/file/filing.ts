@@ -14,8 +14,10 @@ export interface Filing {
   desktopExtraDays: number;
   /** The file that sets how long it is kept, where that overrides the user's settings. */
   retentionSetBy: string | undefined;
-  /** Of the folders that the session names, the one that it is filed under, if that is gone. */
+  /** Of the folders that the session names, the one that it is filed under, if that is gone or a link stands in its place. */
   lostFolder(folders: readonly string[]): string | undefined;
+  /** Where such a link leads. */
+  linkedTo(folder: string): string | undefined;
   /** Whether a local file that the session names is gone. */
   isMissing(file: string): boolean;
   /** The other versions of it that a sync tool left beside it. */

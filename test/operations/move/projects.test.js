@@ -233,6 +233,13 @@ describe('a project', () => {
     await moving(old, now, () => expect(cwdsIn(at(now, s))).toEqual([now]));
   });
 
+  test('takes along the prompts and the entry of files with a byte order mark', async () => {
+    const [old, now] = [home('old'), folder('new')];
+    const texts = (cwd) => [`\ufeff${prompt(cwd, 1)}${prompt(cwd, 2)}`, `\ufeff${stateOf({ [cwd]: {} })}`];
+    const files = [historyFile(), stateFile()].map((file, nth) => write(file, texts(old)[nth]));
+    await moving(old, now, () => expect(files.map((file) => fs.readFileSync(file, 'utf8'))).toEqual(texts(now)));
+  });
+
   test('keeps a folder that the user named, and its sessions', async () => {
     const [old, now] = [home('old'), folder('new')];
     const s = ranIn(old);
@@ -245,8 +252,8 @@ describe('a project', () => {
     const cwd = folder('repo');
     ranIn(cwd);
     ranIn(`${cwd}/.claude/worktrees/fix`);
-    write(home('data/rows.jsonl'), '{"cwd":"/srv","row":1}\n');
-    expectRefused(home('data'), cwd, 'not a Claude Code session');
+    const rows = write(home('data/rows.jsonl'), '{"cwd":"/srv","row":1}\n');
+    expectRefused(rows, cwd, 'not a Claude Code session');
     const before = everythingKept();
     expect([cdce(['move', cwd, '--cwd', cwd]).stdout, everythingKept()]).toEqual([
       expect.stringContaining('Already'),
@@ -279,7 +286,94 @@ describe('a project', () => {
   });
 });
 
+describe('a folder as the target', () => {
+  test('is never searched where it is no project, as on a second run', () => {
+    const [old, now] = [folder('old'), folder('new')];
+    const { bytes, id } = ranIn(old);
+    for (const name of ['test/chat.jsonl', 'test/chat/helper.py', `${id}.jsonl`]) write(path.join(old, name), bytes);
+    const own = snapshot(old);
+    expect(cdce(['move', old, '--cwd', now]).status).toBe(0);
+    for (const target of [old, home('never')]) expectRefused(target, now, 'has no project at or below');
+    expect(snapshot(old)).toEqual(own);
+    expect([cdceJson(['undo', old]).command, snapshot(old)]).toEqual(['move', own]);
+  });
+
+  test('has none of its subfolders read', async () => {
+    const deep = folder('tree/a/b');
+    const listed = vi.spyOn(fs, 'readdirSync');
+    await expect(move(home('tree'), { cwd: folder('new') })).rejects.toThrow('has no project');
+    const folders = listed.mock.calls.map(([one]) => String(one));
+    vi.restoreAllMocks();
+    expect(folders.filter((one) => one.startsWith(path.dirname(deep)))).toEqual([]);
+  });
+
+  test('is a project also in a folder named "projects"', async () => {
+    const [old, now] = [folder('projects/app'), folder('new')];
+    ranIn(old);
+    remember(old, { 'MEMORY.md': 'Kept.' });
+    await moving(old, now, () => expect(memoriesOf(now)).toEqual({ 'MEMORY.md': 'Kept.' }));
+  });
+
+  test.each(['.claude/projects/-srv-app', 'saved/-srv-app', 'copy'])('stands for its sessions at %s', async (place) => {
+    const [s, now] = [ranIn('/srv/app'), folder('new')];
+    fs.mkdirSync(path.dirname(home(place)), { recursive: true });
+    fs.renameSync(folderOf('/srv/app'), home(place));
+    await move(home(place), { cwd: now });
+    expect(cwdsIn(at(now, s))).toEqual([now]);
+  });
+});
+
+describe('a project without a session that names it', () => {
+  test('is known by its subagents, which get the new path, with or without their session', async () => {
+    const [old, now] = ['/srv/work/app', folder('new')];
+    const s = ranIn(old);
+    write(s.file, '');
+    write(folderOf(old, 'agent-1.jsonl'), s.bytes);
+    write(folderOf(old, 'agent-2.jsonl'), String(s.bytes).replaceAll(s.id, 'swept'));
+    remember(old, { 'MEMORY.md': 'Kept.' });
+    await moving('/srv/work', now, () => {
+      const place = `${now}/app`;
+      expect([1, 2].map((nth) => cwdsIn(folderOf(place, `agent-${nth}.jsonl`)))).toEqual([[place], [place]]);
+      expect([memoriesOf(place), fs.existsSync(folderOf(old))]).toEqual([{ 'MEMORY.md': 'Kept.' }, false]);
+    });
+  });
+
+  test('is named where nothing tells its path', async () => {
+    const now = folder('new');
+    for (const cwd of ['/srv/work/app', '/srv/workshop']) remember(cwd, { 'MEMORY.md': 'Whose?' });
+    expectRefused('/srv/work', now, folderOf('/srv/work/app'));
+    ranIn('/srv/work/lib');
+    await moving('/srv/work', now, ({ remarks }) =>
+      expect(remarks).toEqual([expect.stringContaining(folderOf('/srv/work/app'))]),
+    );
+  });
+});
+
 describe('the paths in a session', () => {
+  test('that was filed by hand are both those that it began in and those of its project', async () => {
+    const [first, old, now] = ['/srv/app', home('old'), folder('new')];
+    const s = ranIn(old, 'by hand', (one) => {
+      for (const line of one.turn()) line.cwd = first;
+      one.turn();
+    });
+    for (const target of [old, s.id]) await moving(target, now, () => expect(cwdsIn(at(now, s))).toEqual([now]));
+  });
+
+  test("follow it in its transcripts and subagents' notes, but not in the user's files", async () => {
+    const [old, now] = [home('old'), folder('new')];
+    const s = ranIn(old);
+    const note = (cwd) => JSON.stringify({ description: `Read ${folderOf(cwd, s.id, 'a.txt')}` });
+    const names = ['transcript.md', 'trimmed/transcript-1a.md', 'subagents/agent-a.meta.json', 'outputs/transcript.md'];
+    for (const name of names) write(folderOf(old, s.id, name), note(old));
+    await moving(old, now, () =>
+      expect(names.map((name) => read(folderOf(now, s.id, name)))).toEqual([now, now, now, old].map(note)),
+    );
+    await move(old, { cwd: now });
+    write(folderOf(now, s.id, names[2]), '{}');
+    await undo(s.id);
+    expect(read(folderOf(old, s.id, names[2]))).toBe('{}');
+  });
+
   test('after /cd, are those of the project that it is filed under', async () => {
     const [a, b, now] = [home('a'), home('b'), folder('new')];
     const s = ranIn(b, 'cd', (one) => {
@@ -356,6 +450,55 @@ describe('the paths in a session', () => {
 });
 
 describe('undo', () => {
+  test.each([
+    ['/srv/me', '/'],
+    ['C:\\Users\\me', '\\'],
+  ])('takes either path of a move of all below %s, and counts the same sessions', (old, slash) => {
+    const now = folder('new');
+    const [app] = ['app', 'lib'].map((name) => ranIn(old + slash + name));
+    for (const end of ['.orphaned-1-a.jsonl', ' (conflicted copy).jsonl'])
+      write(app.file.replace('.jsonl', end), app.bytes);
+    write(path.join(now, 'data.jsonl'), app.bytes);
+    const before = everythingKept();
+    for (const target of [old, old + slash, `${old}${slash}app`, now]) {
+      expect(cdce(['move', old, '--cwd', now]).stdout).toContain('Moved 2 sessions');
+      expect([cdce(['undo', target]).stdout, everythingKept()]).toEqual([
+        expect.stringContaining(': 2 sessions'),
+        before,
+      ]);
+    }
+  });
+
+  test.skipIf(process.platform === 'win32')('gives folders their permissions back, which the move kept', async () => {
+    const [old, now] = [home('old'), folder('new')];
+    const { id } = ranIn(old);
+    remember(old, { 'MEMORY.md': 'Private.', 'topics/a.md': 'So is this.' });
+    const foldersAt = (cwd) => ['', 'memory', 'memory/topics'].map((name) => folderOf(cwd, name));
+    const modesAt = (cwd) => foldersAt(cwd).map((one) => fs.statSync(one).mode & 0o777);
+    const modes = [0o700, 0o750, 0o700];
+    for (const [nth, one] of foldersAt(old).entries()) fs.chmodSync(one, modes[nth]);
+    await moving(old, now, () => expect(modesAt(now)).toEqual(modes));
+    expect(modesAt(old)).toEqual(modes);
+    remember(now, { 'topics/b.md': 'Open.' });
+    await move(old, { cwd: now });
+    await undo(id);
+    expect(modesAt(old)).toEqual(modes);
+  });
+
+  test('leaves a later memory where it is, with its entry in an index, and says so', async () => {
+    const [old, now] = [home('old'), folder('new')];
+    const { id } = ranIn(old);
+    const memories = { 'MEMORY.md': '# Index\n- [x](x.md)\n', 'x.md': 'x' };
+    remember(old, memories);
+    await move(old, { cwd: now });
+    remember(now, { 'MEMORY.md': '# Index\n- [é](é.md)\n- [x](x.md)\n', 'é.md': 'later' });
+    expect(cdce(['undo', id]).stdout).toContain(`stay in ${folderOf(now, 'memory')}`);
+    expect([old, now].map(memoriesOf)).toEqual([
+      memories,
+      { 'MEMORY.md': Buffer.from('- [é](é.md)\n').toString('latin1'), 'é.md': 'later' },
+    ]);
+  });
+
   test('keeps the prompts and settings that came later, and earlier changes can still be taken back', async () => {
     const [old, now] = [home('old'), folder('new')];
     const { id, file } = family('a', old);
