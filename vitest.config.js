@@ -17,7 +17,7 @@ export default defineConfig({
       project('offline', ['test/**/*.test.js'], { exclude: ['test/{client,browser,install}/**'] }),
       project('client', ['test/client/*.test.js'], { globalSetup: ['test/client/install-clients.js'] }),
       project('browser', ['test/browser/*.test.js']),
-      project('install', ['test/install/*.test.js'], { testTimeout: 600_000 }),
+      project('install', ['test/install/*.test.js'], { testTimeout: 600_000, fileParallelism: false }),
     ],
   },
 });

@@ -10,7 +10,7 @@ const SAID = 'compost before';
 /** Posts a file to the relay that the process announces. */
 const posting = (file, thenStop) => async (child) => {
   const url = await new Promise((found) =>
-    child.stdout.on('data', (chunk) => {
+    child.stderr.on('data', (chunk) => {
       const [address] = /http:\/\/127\.0\.0\.1:\d+/.exec(chunk) ?? [];
       if (address) found(address);
     }),

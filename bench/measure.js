@@ -22,9 +22,11 @@ export async function time(args, meanwhile) {
   const child = spawn(process.execPath, ['-r', at('peak.cjs'), ...args], {
     env,
     cwd: scratch,
-    stdio: ['ignore', meanwhile ? 'pipe' : 'ignore', 'pipe'],
+    stdio: ['ignore', 'ignore', 'pipe'],
   });
-  const [[status], said] = await Promise.all([once(child, 'close'), child.stderr.toArray(), meanwhile?.(child)]);
+  const said = [];
+  child.stderr.on('data', (chunk) => said.push(chunk));
+  const [[status]] = await Promise.all([once(child, 'close'), meanwhile?.(child)]);
   if (status !== 0 && status !== 1) throw new Error(`${args.slice(1, 3).join(' ')} failed: ${said.join('')}`);
   return { ms: performance.now() - started, mib: Math.round(fs.readFileSync(PEAK, 'utf8') / 1024) };
 }

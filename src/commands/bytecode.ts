@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { Script } from 'node:vm';
 
 export const bytecodeFileOf = (chunk: string) => `${chunk}.${process.version}-${process.arch}.bin`;
@@ -8,6 +7,6 @@ export const bytecodeFileOf = (chunk: string) => `${chunk}.${process.version}-${
 export const compileChunk = (file: string, cachedData?: Buffer) =>
   new Script(`(function(exports,require,__filename,__dirname){${fs.readFileSync(file, 'utf8')}\n})`, {
     // The name is stored with the bytecode, which should not tell where it was built.
-    filename: path.basename(file),
+    filename: 'cdce',
     ...(cachedData && { cachedData }),
   });

@@ -6,7 +6,7 @@ import { currentShell } from './shell.ts';
 export const inert = (text: string) =>
   masked(text)
     .replace(ACTIVE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'))
-    .replace(/::(?=[\w-]+(::| \S+=))|^(\s*)::/g, (mark) => mark.replace('::', ': :'))
+    .replace(/(?<!\w)::(?=[\w-]+(::| \S+=))|^(\s*)::/g, (mark) => mark.replace('::', ': :'))
     .replaceAll('##[', '## [');
 
 /** The same for a passage, which keeps its lines, and names such as `std::io::Result`. */

@@ -3,15 +3,11 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { fixture, folder, home, ROOT, write } from '../support/harness.js';
-
-const npm = (args, cwd) =>
-  execFileSync(process.execPath, [process.env.npm_execpath, ...args], { cwd, encoding: 'utf8' });
+import { fixture, home, ROOT, write } from '../support/harness.js';
+import { installGlobally, npm } from './install.js';
 
 test('the packed tarball, installed globally, converts, checks, scales an image and opens the screen', async () => {
-  npm(['pack', '--silent', '--pack-destination', folder('pack')], ROOT);
-  const tarball = home('pack', fs.readdirSync(home('pack'))[0]);
-  npm(['install', '--global', '--prefix', home('global'), tarball], home());
+  const tarball = installGlobally();
   const bin = home('global/bin/cdce');
   const cdce = (...args) => execFileSync(bin, args, { cwd: home(), encoding: 'utf8' });
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { cell, wrapLine } from '../../src/report/columns.ts';
+import { inert } from '../../src/report/inert.ts';
 
 const texts = fc
   .array(fc.constantFrom('a', 'word', ' ', '庭', 'é', 'e\u0301', '🌱', '❤️', '👩🏽‍🌾', '…'), {
@@ -19,3 +20,7 @@ test('a cell has its width, and wrapped rows keep within theirs and lose only sp
       expect(rows.join('').replaceAll(' ', '')).toBe(text.replaceAll(' ', ''));
     }),
   ));
+
+test('a CI command is defused, and a qualified name is not', () => {
+  expect(inert('use std::io::Result; ::error::forged')).toBe('use std::io::Result; : :error::forged');
+});
