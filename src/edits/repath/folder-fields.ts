@@ -33,9 +33,18 @@ function movedRecord(record: JsonObject, placeOf: Placing): JsonObject {
 }
 
 /** Finds the fields that say where a session ran, in whole lines read as Latin-1, and those that name the files that it edited. */
-export function folderFields(placeOf: Placing, placeOfEdited = placeOf): (bytes: string) => Generator<Splice> {
-  const last = { from: '', to: '' };
-  return function* (bytes) {
+export class FolderFields {
+  readonly #last = { from: '', to: '' };
+
+  constructor(
+    private readonly placeOf: Placing,
+    private readonly placeOfEdited = placeOf,
+  ) {}
+
+  // A generator function made for each file would keep that file's text alive until the next full garbage collection.
+  *splicesIn(bytes: string): Generator<Splice> {
+    const { placeOf, placeOfEdited } = this;
+    const last = this.#last;
     for (const { 0: found, 1: value, index } of bytes.matchAll(FIELD)) {
       if (value && value !== last.from) {
         const place = placeOf(asString(tryParse(fromBytes(value))) ?? '');
@@ -56,5 +65,5 @@ export function folderFields(placeOf: Placing, placeOfEdited = placeOf): (bytes:
         record && JSON.stringify(movedRecord(record, found.includes('file-history') ? placeOfEdited : placeOf));
       if (moved && moved !== JSON.stringify(record)) yield { start: open, end: close, text: asBytes(moved) };
     }
-  };
+  }
 }

@@ -3,7 +3,7 @@ import { nowhere, type Placing } from '../../session/folders.ts';
 import { mapStrings } from '../../session/json.ts';
 import { isThinking } from '../../session/record/api-blocks.ts';
 import type { Line } from '../../session/record/line.ts';
-import { folderFields, lineAround } from './folder-fields.ts';
+import { FolderFields, lineAround } from './folder-fields.ts';
 import type { SidePaths } from './side-paths.ts';
 import { type Splice, spliced } from './splices.ts';
 
@@ -30,14 +30,14 @@ function* linesAsBytes(chunks: Iterable<Buffer>): Generator<string> {
 export class Repathing {
   /** How many lines `rewrite` has changed, and the number of the first. */
   readonly changed = { lines: 0, first: 0 };
-  readonly #folderFields: (bytes: string) => Iterable<Splice>;
+  readonly #folderFields: FolderFields;
 
   constructor(
     { placeOf, placeOfEdited }: { placeOf: Placing; placeOfEdited?: Placing },
     readonly paths: SidePaths,
     private readonly isText = false,
   ) {
-    this.#folderFields = folderFields(placeOf, placeOfEdited);
+    this.#folderFields = new FolderFields(placeOf, placeOfEdited);
   }
 
   /** For a transcript, whose paths are not escaped and which has no fields. */
@@ -62,7 +62,7 @@ export class Repathing {
   survey(chunks: Iterable<Buffer>): { changes: boolean; endangersThinking: boolean } {
     let [hasFields, hasPaths, thinks] = [false, false, false];
     for (const bytes of linesAsBytes(chunks)) {
-      hasFields ||= [...this.#folderFields(bytes)].length > 0;
+      hasFields ||= [...this.#folderFields.splicesIn(bytes)].length > 0;
       hasPaths ||= !this.#sidePaths(bytes).next().done;
       thinks ||= THINKING.test(bytes);
       if (hasPaths && thinks) break;
@@ -75,7 +75,9 @@ export class Repathing {
     const batch = spareBatches.pop() ?? Buffer.allocUnsafe(SLICE_BYTES);
     let [used, line] = [0, 1];
     for (const bytes of linesAsBytes(chunks)) {
-      const splices = [...this.#folderFields(bytes), ...this.#sidePaths(bytes)].sort((a, b) => a.start - b.start);
+      const splices = [...this.#folderFields.splicesIn(bytes), ...this.#sidePaths(bytes)].sort(
+        (a, b) => a.start - b.start,
+      );
       let lineEnd = -1;
       for (const { start } of splices) {
         if (start < lineEnd) continue;

@@ -121,7 +121,7 @@ export function planProjects(olds: readonly string[], cwd: string, configDir: st
     const owners = [[...proven, ...witnessed], ownersIn(above)].find(({ length }) => length) ?? onDisk(name);
     if (!owners.length && mayBeBelow(name) && filesUnder(folder).length)
       plan.remarks.push(
-        `${folder} stays. By its name it may be of a project that moved, but nothing tells its path. If it is, give \`cdce move\` that path.`,
+        `${folder} stays. By its name it may be of a project that moved, but nothing tells its path. If it is, give \`cdce move\` that path, or for its sessions alone this folder.`,
       );
     const owner = owners.find(placeOf);
     const place = owner && placeOf(owner);
