@@ -74,7 +74,10 @@ function loadLivePart(source: Source, sign: Sign | undefined): Session | undefin
   const missing = new Set(wanted.filter((id) => id && !session.byUuid.has(id)));
   if (missing.size > MOST_SEARCHES) return undefined;
   // An earlier mention of the boundary shows that it is a copy, or out of its place.
-  const isMentioned = [boundary.line.uuid, ...missing].some((id) => searchBack(source, `${id}"`, skipped.end) >= 0);
-  const skimmed = isMentioned ? undefined : skim(skipped, sign);
+  const skimmed = skim(
+    skipped,
+    [boundary.line.uuid, ...missing].flatMap((id) => id ?? []),
+    sign,
+  );
   return skimmed && new Session([...(skimmed.excerpts ?? []), ...lines], skimmed);
 }

@@ -4,7 +4,7 @@ import { FACTS, OWN_ID } from '../record/plans.ts';
 import { eachLine, lineChunks, lineOf } from './scan.ts';
 import { UNREAD_RECORD } from './sketch/sketch.ts';
 import { watch, watchFor } from './sketch/skip.ts';
-import type { Range } from './source.ts';
+import { type Range, readRange } from './source.ts';
 
 /** The start of a file, which is compacted history and was not loaded. */
 export interface Skipped extends Range {
@@ -39,25 +39,29 @@ function linesWith({ needle, pattern }: Sign, range: Range): Map<number, Range> 
 }
 
 /**
- * Validates every line of compacted history; undefined where one is damaged. The lines with the sign are loaded, and
- * so is every line that may name one of those, so that an edit can remove them.
+ * Validates every line of compacted history; undefined where one is damaged, or names one of the `absent` ids. The lines
+ * with the sign are loaded, and so is every line that may name one of those, so that an edit can remove them.
  */
-export function skim(history: Range, sign?: Sign): Skipped | undefined {
+export function skim(history: Range, absent: readonly string[] = [], sign?: Sign): Skipped | undefined {
   const hits = sign ? linesWith(sign, history) : new Map<number, Range>();
-  const ids: string[] = [];
+  const ids = [...absent];
   for (const hit of hits.values()) eachLine(hit, OWN_ID, (_, record) => ids.push(asString(record?.uuid) ?? ''));
   const isWatched = watchFor(ids.filter(Boolean));
 
   const wanted: [Range, number][] = [];
-  let [lineCount, flawsSeen] = [0, 0];
+  let [lineCount, flawsSeen, isNamed] = [0, 0, false];
   eachLine(history, null, (body, record, flaws) => {
     lineCount++;
     flawsSeen |= flaws;
     const mayName = watch.hasSeen || record !== UNREAD_RECORD || !isWatched;
+    if (mayName && !isNamed) {
+      const line = readRange(body);
+      isNamed = absent.some((id) => line.includes(`${id}"`));
+    }
     if (hits.size && (mayName || hits.has(body.start))) wanted.push([{ ...body, end: body.end + 1 }, lineCount]);
     watch.hasSeen = false;
   });
-  if (flawsSeen & DAMAGE) return undefined;
+  if (isNamed || flawsSeen & DAMAGE) return undefined;
 
   const excerpts: Line[] = [];
   for (const [range, number] of wanted)
