@@ -12,17 +12,24 @@ const HEAP_BYTES_PER_LINE = 1500;
 const HEAP_OVERHEAD_BYTES = 64e6;
 const NEWLINE = 0x0a;
 
-/** Refuses a range whose lines would not fit in memory, before that is spent. Empty lines take none. */
-export function assertFewEnough(range: Range): void {
+export function assertRoomFor(lines: number): void {
+  if (lines < SURELY_FEW_LINES) return;
   const fitting = Math.floor((getHeapStatistics().heap_size_limit - HEAP_OVERHEAD_BYTES) / HEAP_BYTES_PER_LINE);
   const most = Math.min(INPUT.lines, fitting);
+  if (lines <= most) return;
+  const limit =
+    most < fitting
+      ? "cdce's limit"
+      : "all that Node's heap holds; NODE_OPTIONS=--max-old-space-size=4096 gives it more";
+  throw new Refusal(`more than ${number(most)} lines would have to be loaded, which is ${limit}`);
+}
+
+/** Refuses a range whose lines would not fit in memory, before that is spent. Empty lines take none. */
+export function assertFewEnough(range: Range): void {
   let lines = 0;
   for (const chunk of chunksOf(range)) {
     for (let last = -1, at = chunk.indexOf(NEWLINE); at >= 0; last = at, at = chunk.indexOf(NEWLINE, at + 1))
       if (at - last > '\r\n'.length) lines++;
-    if (lines <= most) continue;
-    throw new Refusal(
-      `more than ${number(most)} lines would have to be loaded, which is ${most < fitting ? "cdce's limit" : "all that Node's heap holds; NODE_OPTIONS=--max-old-space-size=4096 gives it more"}`,
-    );
+    assertRoomFor(lines);
   }
 }

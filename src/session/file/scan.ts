@@ -57,7 +57,7 @@ export type LineVisitor = (body: Range, record: JsonObject | undefined, flaws: n
 /** Splits on LF alone, since U+2028 and its like are ordinary text in a session. Content never makes it throw; only the limits do. */
 export function eachLine(range: Range, plan: Plan | null, visit: LineVisitor): void {
   const { source } = range;
-  const isWorthSketching = bytesScanned + range.end - range.start > SKETCH_AFTER_BYTES;
+  const isWorthSketching = !plan || bytesScanned + range.end - range.start > SKETCH_AFTER_BYTES;
   bytesScanned += range.end - range.start;
   for (const [chunk, offset] of lineChunks(range)) {
     const isValidText = isUtf8(chunk);

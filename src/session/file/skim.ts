@@ -1,9 +1,10 @@
 import { asString } from '../json.ts';
 import { Flaw, type Line } from '../record/line.ts';
 import { FACTS, OWN_ID } from '../record/plans.ts';
+import { assertRoomFor } from './line-limit.ts';
 import { eachLine, lineChunks, lineOf } from './scan.ts';
 import { UNREAD_RECORD } from './sketch/sketch.ts';
-import { watch, watchFor } from './sketch/skip.ts';
+import { watch } from './sketch/watch.ts';
 import { type Range, readRange } from './source.ts';
 
 /** The start of a file, which is compacted history and was not loaded. */
@@ -46,7 +47,7 @@ export function skim(history: Range, absent: readonly string[] = [], sign?: Sign
   const hits = sign ? linesWith(sign, history) : new Map<number, Range>();
   const ids = [...absent];
   for (const hit of hits.values()) eachLine(hit, OWN_ID, (_, record) => ids.push(asString(record?.uuid) ?? ''));
-  const isWatched = watchFor(ids.filter(Boolean));
+  const isWatched = watch.start(ids.filter(Boolean));
 
   const wanted: [Range, number][] = [];
   let [lineCount, flawsSeen, isNamed] = [0, 0, false];
@@ -63,6 +64,8 @@ export function skim(history: Range, absent: readonly string[] = [], sign?: Sign
   });
   if (isNamed || flawsSeen & DAMAGE) return undefined;
 
+  // Half of them are rewritten, and then held in both forms.
+  assertRoomFor(wanted.length * 1.5);
   const excerpts: Line[] = [];
   for (const [range, number] of wanted)
     eachLine(range, FACTS, (body, record, flaws) => excerpts.push(lineOf(body, number - lineCount, record, flaws)));

@@ -2,6 +2,7 @@
 // not hold: white space and deep nesting are declined, which the client never writes.
 
 import { MIB } from '../../limits.ts';
+import { watch } from './watch.ts';
 
 /** The longest stretch that is read this way. Memory is taken only as far as it is used. */
 export const SKETCH_BYTES = 16 * MIB;
@@ -59,25 +60,6 @@ export function skipString(at: number): number {
   }
 }
 
-/** Set when a value is stepped over that starts as one of those watched for. Now and then it is set for another. */
-export const watch = { hasSeen: false };
-const WATCH_BITS = 20;
-const WATCHED_BYTES = 8;
-const watched = new Uint8Array(2 ** WATCH_BITS);
-const slotOf = (at: number) =>
-  Math.imul(Math.imul(words.getInt32(at, true), 0x9e3779b1) ^ words.getInt32(at + 4, true), 0x85ebca6b) >>>
-  (32 - WATCH_BITS);
-
-/** Returns false where a text is too short to be watched for, or could be written with escapes. */
-export function watchFor(texts: readonly string[]): boolean {
-  watched.fill(0);
-  for (const text of texts) {
-    bytes.write(text, 0, WATCHED_BYTES);
-    watched[slotOf(0)] = 1;
-  }
-  return texts.every((text) => /^[\w-]{8}/.test(text));
-}
-
 function skipDigits(at: number): number {
   if (!isDigit(at)) return DECLINED;
   while (isDigit(at)) at++;
@@ -110,7 +92,7 @@ function skipMembers(at: number, opening: number, depth: number): number {
 export function skipValue(at: number, depth: number): number {
   const first = bytes[at];
   if (first === QUOTE) {
-    if (watched[slotOf(at + 1)]) watch.hasSeen = true;
+    watch.look(words.getInt32(at + 1, true), words.getInt32(at + 5, true));
     return skipString(at + 1);
   }
   if (first === OPEN_OBJECT || first === OPEN_ARRAY) return skipMembers(at + 1, first, depth + 1);
