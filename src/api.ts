@@ -372,9 +372,10 @@ export interface StoredFile {
   bytes: number;
   /**
    * `original`: the bytes that claude.ai gave. `replayed`: rebuilt from the chat's tool calls. `stale`: replayed, and
-   * perhaps changed since by a shell command. `earlier`: a version that a later one follows.
+   * perhaps changed since by a shell command. `outdated`: fetched, before a command that may have changed it.
+   * `earlier`: a version that a later one follows.
    */
-  state: 'original' | 'replayed' | 'stale' | 'earlier';
+  state: 'original' | 'replayed' | 'stale' | 'outdated' | 'earlier';
 }
 
 /** `forked`: the earlier import went on in the terminal, so the chat's new state became a second session. */

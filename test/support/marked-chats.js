@@ -44,6 +44,30 @@ const REPLY = [
     },
   ],
   (mark) => [{ ...text('Sow.'), citations: [{ ...cited('https://a.example'), quote: mark('quote field') }] }],
+  ...[
+    (mark) => ({ metadata: { site_name: 'A', content_body: mark('source excerpt') } }),
+    (mark) => ({ metadata: { preview_title: mark('source detail') } }),
+    (mark) => ({ title: null, metadata: { preview_title: mark('citation') } }),
+    (mark) => ({ details: { type: 'web_search_citation', snippet: mark('snippet field') } }),
+    (mark) => ({ sources: [{ url: 'https://b.example', content_body: mark('source excerpt') }] }),
+    (mark) => ({ sources: [{ url: 'https://b.example', subtitles: [mark('source detail')] }] }),
+  ].flatMap((fields) => {
+    const citations = (mark) => [{ ...cited('https://a.example'), ...fields(mark) }];
+    return [
+      (mark) => [{ ...text('Sow.'), citations: citations(mark) }],
+      (mark) => call(mark, 'artifacts', { id: uuid(mark.serial), content: 'Sow.', md_citations: citations(mark) }),
+    ];
+  }),
+  ...[
+    (mark) => ({ prompt_context_metadata: { age: mark('source detail') } }),
+    (mark) => ({ metadata: { site_domain: 'a.example', author: mark('author field') } }),
+    (mark) => ({ links: [{ title: mark('links field') }] }),
+  ].map(
+    (fields) => (mark) =>
+      call(mark, 'web_fetch', {}, { content: [{ type: 'knowledge', url: 'https://a.example', ...fields(mark) }] }),
+  ),
+  (mark) => call(mark, 'mail', {}, {}, { context: { tools: [], hint: mark('hint field') } }),
+  (mark) => [{ type: 'thinking', summaries: [{ summary: 'Hm.', detail: mark('detail field', 'thinking block') }] }],
   (mark) => [{ ...text('Sow.'), citations: [cited(`drive:${mark('citation')}`)] }],
   (mark) =>
     call(
@@ -84,6 +108,7 @@ const REPLY = [
 
 const AROUND = [
   (mark) => ({ summary: mark('summary') }),
+  (mark) => ({ project: { uuid: uuid('project'), motto: mark('motto field') } }),
   (mark) => ({ canvas: { body: mark('canvas field') } }),
   (mark) => ({
     cdce_project: {

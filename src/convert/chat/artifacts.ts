@@ -1,8 +1,10 @@
+import { crc32 } from 'node:zlib';
 import { asObject, asString, type JsonObject } from '../../session/json.ts';
 import { type Citation, citationsIn, withNumberedSources } from './citations.ts';
 import { blocksOf, toolsOf } from './content.ts';
 import type { Message } from './schema.ts';
-import { type Effect, effectsOf, wordsIn } from './shell.ts';
+import { type Effect, EVERYTHING, effectsOf, pathsInCode } from './shell.ts';
+import { TrustedFiles } from './trusted-files.ts';
 
 /** An artifact, a widget or a created file, in its final state on a branch. */
 export interface Artifact {
@@ -16,9 +18,10 @@ export interface Artifact {
   citations: Citation[];
   /** A shell command may have changed it, or an edit did not find its old text. */
   mayBeStale: boolean;
-  /** The calls that made it what it is, and the message of the last. */
+  /** It was moved to another path. */
+  isMoved: boolean;
+  /** The calls that made it what it is. */
   calls: JsonObject[];
-  message: string;
 }
 
 const EXTENSIONS: Record<string, string> = {
@@ -56,23 +59,43 @@ export const fileId = (file: string) => `file:${file}`;
 
 const baseName = (file: string) => file.slice(file.lastIndexOf('/') + 1);
 
-/** Commands that rewrite whatever lies under a folder or matches a pattern. */
-const SWEEPS = /^(-i|--write|--fix|--in-place|black|unzip|tar|patch|checkout|mv|cp|rm)$/;
+export interface Fetched {
+  name: string;
+  crc32: number;
+}
+
+/** Stands for the calls that made a file whose text is not known. */
+const UNSEEN: JsonObject = {};
 
 class Replay {
   readonly made = new Map<string, Artifact>();
   /** The files by the last part of their path, which is how a command may name them. */
   readonly #byName = new Map<string, Set<string>>();
-  /** Of those, the ones that no command has put in doubt yet. */
-  readonly #trusted = new Map<string, Artifact[]>();
-  /** The words of those names. */
-  readonly #words = new Set<string>();
+  readonly #folders = new Set<string>();
+  readonly #trusted = new TrustedFiles<Artifact>();
   #call: JsonObject = {};
   #message = '';
   #hasErrors = false;
   #widgets = 0;
 
-  take(message: Message, call: JsonObject, input: JsonObject): void {
+  play(messages: readonly Message[]): this {
+    for (const message of messages) {
+      for (const block of message.isHuman ? [] : blocksOf(message)) {
+        const input = asObject(block.input);
+        if (input) this.#take(message, block, input);
+      }
+    }
+    return this;
+  }
+
+  /** From here on the file is known to be there and right. Its text is known only if the replay has that checksum. */
+  trust({ name, crc32: sum }: Fetched): Artifact {
+    const { content = '', calls = [] } = this.made.get(fileId(name)) ?? {};
+    const isSeen = calls.length > 0 && crc32(content) === sum;
+    return Object.assign(this.#writeFile(name, content), { calls: isSeen ? [...calls] : [UNSEEN] });
+  }
+
+  #take(message: Message, call: JsonObject, input: JsonObject): void {
     const tool = String(call.name);
     const hasFailed = () => this.#hasErrors && toolsOf(message).results.get(call)?.is_error === true;
     if (this.#message !== message.uuid) this.#hasErrors = blocksOf(message).some((block) => block.is_error === true);
@@ -95,17 +118,14 @@ class Replay {
     }
   }
 
-  /** Most commands have nothing to do with the chat's files, and are spared the reading. */
+  /** While no file can be put in doubt, a command that makes none is spared the reading. */
   #mayMatter(command: string): boolean {
-    if (command.includes('<<')) return true;
-    return (
-      this.#byName.size > 0 && wordsIn(command).some((word) => SWEEPS.test(word) || this.#words.has(baseName(word)))
-    );
+    return this.#trusted.size > 0 || command.includes('<<') || (this.#byName.size > 0 && /\b(cp|mv) /.test(command));
   }
 
   #put(id: string, name: string, extension: string, content: string, citations: Citation[] = []): Artifact {
-    const [isFile, calls, message] = [id.startsWith(fileId('')), [this.#call], this.#message];
-    const artifact = { id, name, isFile, extension, content, citations, mayBeStale: false, calls, message };
+    const [isFile, calls] = [id.startsWith(fileId('')), [this.#call]];
+    const artifact = { id, name, isFile, extension, content, citations, mayBeStale: false, isMoved: false, calls };
     this.made.set(id, artifact);
     return artifact;
   }
@@ -133,10 +153,12 @@ class Replay {
 
   #writeFile(file: string, content: string): Artifact {
     const [id, name] = [this.#idOf(file), baseName(file)];
-    for (const word of wordsIn(name)) this.#words.add(word);
+    const replaced = this.made.get(id);
+    if (replaced) this.#trusted.delete(replaced);
+    this.#folders.add(file.slice(0, -name.length - 1));
     this.#byName.set(name, (this.#byName.get(name) ?? new Set<string>()).add(id));
-    const written = this.#put(id, this.made.get(id)?.name ?? (file || 'untitled'), 'txt', content);
-    if (!this.#trusted.get(name)?.push(written)) this.#trusted.set(name, [written]);
+    const written = this.#put(id, replaced?.name ?? (file || 'untitled'), 'txt', content);
+    this.#trusted.add(written);
     return written;
   }
 
@@ -146,7 +168,6 @@ class Replay {
     const replacement = asString(input.new_str ?? input.new_string) ?? '';
     const at = old ? artifact.content.indexOf(old) : -1;
     artifact.calls.push(this.#call);
-    artifact.message = this.#message;
     artifact.mayBeStale ||= at < 0;
     if (!old || at < 0) return;
     artifact.content = artifact.content[input.replace_all ? 'replaceAll' : 'replace'](old, () => replacement);
@@ -158,53 +179,81 @@ class Replay {
 
   #shell(effects: Effect[], hasFailed: () => boolean) {
     for (const effect of effects) {
-      if (effect.kind === 'touch') {
-        this.#doubt(effect.words);
-        for (const script of effect.script ? this.#named(effect.script) : [])
-          this.#doubt(wordsIn(script.content), script);
-        continue;
+      if (effect.kind === 'touch') this.#doubt(effect.paths);
+      else if (effect.kind === 'run') this.#run(effect.script);
+      else if (effect.kind === 'copy') this.#copy(effect, hasFailed());
+      else {
+        const source = effect.appends ? this.made.get(this.#idOf(effect.path)) : undefined;
+        // A command that failed may have stopped before the write, or after it.
+        const isDoubtful = hasFailed() || (effect.appends && !source);
+        this.#derive(effect.path, source, effect.text, effect.isSure, isDoubtful);
       }
-      const { from, to, text } =
-        effect.kind === 'copy'
-          ? { ...effect, text: '' }
-          : { ...effect, from: effect.appends && effect.path, to: effect.path };
-      const source = from ? this.made.get(this.#idOf(from)) : undefined;
-      if (effect.kind === 'copy' && !source) {
-        this.#doubt([to]);
-        continue;
-      }
-      const written = this.#writeFile(to, (source?.content ?? '') + text);
-      if (source) written.calls = source.calls.concat(written.calls);
-      // A command that failed may have stopped before the write, or after it.
-      written.mayBeStale = hasFailed() || (from ? (source?.mayBeStale ?? true) : false);
     }
   }
 
-  #doubt(words: readonly string[], except?: Artifact) {
-    const names = new Set(words.map(baseName));
-    if (words.some((word) => SWEEPS.test(word))) {
-      const patterns = words.filter((word) => word === '.' || word.includes('*'));
-      const endings = patterns.map((word) => (word === '.' ? '' : baseName(word.slice(word.lastIndexOf('*') + 1))));
-      for (const name of endings.length ? this.#trusted.keys() : [])
-        if (endings.some((ending) => name.endsWith(ending))) names.add(name);
-    }
-    for (const name of names) {
-      const files = this.#trusted.get(name) ?? [];
-      for (const file of files) if (file !== except) Object.assign(file, { mayBeStale: true, message: this.#message });
-      if (except && files.includes(except)) this.#trusted.set(name, [except]);
-      else this.#trusted.delete(name);
+  #copy({ from, to, moves, isSure }: Extract<Effect, { kind: 'copy' }>, hasFailed: boolean) {
+    const source = this.made.get(this.#idOf(from));
+    const target = this.#folders.has(to) && source ? `${to}/${baseName(from)}` : to;
+    if (!source || source.isMoved) return this.#doubt(moves ? [from, target] : [target]);
+    if (this.#idOf(target) === source.id) return;
+    this.#derive(target, source, '', isSure, hasFailed);
+    if (!moves) return;
+    source.isMoved = isSure && !hasFailed;
+    this.#doubt([source.name]);
+  }
+
+  /** Writes a file from another and a text. A write that may not have run replaces nothing. */
+  #derive(file: string, source: Artifact | undefined, text: string, isSure: boolean, isDoubtful: boolean) {
+    if (!isSure && this.made.has(this.#idOf(file))) return this.#doubt([file]);
+    const written = this.#writeFile(file, (source?.content ?? '') + text);
+    if (source) written.calls = source.calls.concat(written.calls);
+    written.mayBeStale = !isSure || isDoubtful || Boolean(source?.mayBeStale);
+  }
+
+  /** A script reaches what it names. One whose text is not known, or that loads another of the chat's, reaches anything. */
+  #run(file: string) {
+    if (!this.#trusted.size) return;
+    const script = this.made.get(this.#idOf(file));
+    if (!script || script.mayBeStale || script.calls[0] === UNSEEN) return this.#doubt([EVERYTHING]);
+    const [paths, extension] = [pathsInCode(script.content), /\.\w+$/.exec(script.name)?.[0] ?? ''];
+    const isOther = (word: string) =>
+      [word, word + extension].some(
+        (name) => name.endsWith(extension) && this.#byName.has(baseName(name)) && baseName(name) !== baseName(file),
+      );
+    this.#doubt(paths.some(isOther) ? [EVERYTHING] : paths, script);
+  }
+
+  #doubt(paths: readonly string[], except?: Artifact) {
+    for (const path of paths) {
+      for (const file of this.#trusted.reachedBy(path)) {
+        if (file === except) continue;
+        file.mayBeStale = true;
+        this.#trusted.delete(file);
+      }
     }
   }
 }
 
 /** Replays every creation and edit along the branch. Calls that failed changed nothing. */
-export function replayArtifacts(messages: readonly Message[]): Artifact[] {
-  const replay = new Replay();
-  for (const message of messages) {
-    for (const block of message.isHuman ? [] : blocksOf(message)) {
-      const input = asObject(block.input);
-      if (input) replay.take(message, block, input);
-    }
-  }
-  return [...replay.made.values()];
+export const replayArtifacts = (messages: readonly Message[]): Artifact[] => [
+  ...new Replay().play(messages).made.values(),
+];
+
+/** What later messages did to a fetched file: nothing; perhaps something; or something that the replay has. */
+export type Standing = 'current' | 'outdated' | 'superseded';
+
+/** The standing of each of these files, which were fetched when the branch had only its first `seen` messages. */
+export function standingsOf(messages: readonly Message[], seen: number, files: readonly Fetched[]) {
+  if (seen >= messages.length || !files.length) return new Map<string, Standing>();
+  const replay = new Replay().play(messages.slice(0, seen));
+  const fetched = files.map((file) => ({ file: file.name, call: replay.trust(file).calls.at(-1) }));
+  replay.play(messages.slice(seen));
+  return new Map(
+    fetched.map(({ file, call }): [string, Standing] => {
+      const last = replay.made.get(fileId(file));
+      const isChanged = last?.calls.at(-1) !== call;
+      if (last && isChanged && last.calls[0] !== UNSEEN && !last.isMoved) return [file, 'superseded'];
+      return [file, isChanged || last?.mayBeStale ? 'outdated' : 'current'];
+    }),
+  );
 }

@@ -7,7 +7,6 @@ export interface Delivery {
   /** Its path in the sandbox, or else its name. */
   path: string;
   uuid: string | undefined;
-  message: string;
 }
 
 export const isResource = (item: JsonObject) => item.type === 'local_resource';
@@ -25,7 +24,7 @@ export function deliveriesOf(messages: readonly Message[]): Delivery[] {
         const path = [item.file_path, item.path, item.file_name, item.filename, item.name, uuid]
           .map(asString)
           .find(Boolean);
-        if (path) deliveries.push({ path, uuid, message: message.uuid });
+        if (path) deliveries.push({ path, uuid });
       }
     }
   }

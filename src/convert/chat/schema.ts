@@ -21,6 +21,8 @@ const chatSchema = z.object({
   chat_messages: z.nullish(z.custom<unknown[]>(Array.isArray)),
   /** From the `grab` snippet: each sandbox path, with the id that its file was saved under. */
   cdce_outputs: z.nullish(z.record(z.string(), z.nullable(z.string()))),
+  /** From an archive: for a file that was fetched before the chat grew, the last message at that time. */
+  cdce_fetched_after: z.nullish(z.record(z.string(), z.string())),
   /** From the snippet: the chat's project. It is read apart, since a bad one does not fail the chat. */
   cdce_project: z.optional(z.unknown()),
   /** File id to base64, in the download that the snippet falls back to. */

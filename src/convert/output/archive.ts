@@ -7,7 +7,7 @@ import { type NamedFile, safeName } from '../../store/inside.ts';
 import { transcriptFiles } from '../../store/transcript.ts';
 import type { Prepared } from './prepare.ts';
 import { UniquePaths } from './unique-paths.ts';
-import { asTextName, replayedWork, type Work } from './works.ts';
+import { asTextName, mayBeStale, replayedWork, type Work } from './works.ts';
 
 /** Lists the archive's files that may not be in their last state. */
 export const STALE_LIST = 'possibly-stale.txt';
@@ -20,7 +20,7 @@ const textFile = (name: string, content: Buffer | string): NamedFile => ({
 /** The outputs, and the files that the chat wrote along the way. */
 export function archivedWorks({ outputs, artifacts }: Prepared): Work[] {
   const ids = new Set(outputs.map(({ id }) => id));
-  return [...outputs, ...artifacts.filter(({ id }) => !ids.has(id)).map(replayedWork)];
+  return [...outputs, ...artifacts.filter(({ id, isMoved }) => !isMoved && !ids.has(id)).map(replayedWork)];
 }
 
 const extensionIn = (name: string) => /\.\w{1,11}$/.exec(name)?.[0] ?? '';
@@ -32,7 +32,7 @@ export function* archiveFiles(
 ): Generator<NamedFile> {
   const { title, rendered, project, documents } = prepared;
   const paths = new UniquePaths();
-  if (!earlier || earlier.toString().trim() !== original.toString()) {
+  if (!earlier || earlier.toString().trim() !== original.toString().trim()) {
     // Everything else here can be made again from the JSON; a version of that may be the only one left.
     if (earlier) yield textFile(`conversation.${crc32(earlier).toString(16)}.bak`, earlier);
     yield textFile('conversation.json', original);
@@ -61,11 +61,11 @@ export function* archiveFiles(
         name: key.startsWith('outputs/') ? paths.take(key.split('/')) : `files/${safeName(key + extensionIn(name))}`,
         chunks: payload.read(),
       };
-    if (state === 'stale') stale.push(`${file}\n`);
+    if (mayBeStale({ state })) stale.push(`${file}\n`);
   }
   if (stale.length)
     yield textFile(
       STALE_LIST,
-      `Rebuilt from tool calls, and possibly stale: a shell command may have changed them.\n\n${stale.join('')}`,
+      `Possibly stale: a shell command may have changed them since they were written or fetched.\n\n${stale.join('')}`,
     );
 }

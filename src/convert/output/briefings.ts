@@ -8,8 +8,8 @@ export const keptSchema = z.object({
   what: z.enum(['file', 'artifact', 'upload', 'project document']),
   name: z.string(),
   /** Its path in the session's folder. */
-  file: z.string().check(z.regex(/^(outputs|project)(\/(?!\.\.?(\/|$))[^/\\]+)+$/)),
-  state: z.enum(['original', 'replayed', 'stale', 'earlier']),
+  file: z.string().check(z.regex(/^(outputs|project|uploads)(\/(?!\.\.?(\/|$))[^/\\]+)+$/)),
+  state: z.enum(['original', 'replayed', 'stale', 'outdated', 'earlier']),
   size: z.number(),
   crc32: z.number(),
 });
@@ -33,6 +33,7 @@ const STATES: Record<Kept['state'], string> = {
   original: '',
   replayed: '',
   stale: '; possibly stale: rebuilt from tool calls, and a shell command may have changed it since',
+  outdated: '; possibly stale: fetched before the later messages, in which a command may have changed it',
   earlier: '; an earlier version',
 };
 
@@ -43,7 +44,7 @@ function listOf(files: readonly Kept[], pathOf: (file: string) => string): strin
     const [details, inRoot] = [`(${size(bytes)}${STATES[state]})`, file.slice(root.length + 1)];
     const given = JSON.stringify(preview(name, 200));
     if (isShort) return `- ${given} ${details}: ${pathOf(file)}`;
-    return `- ${inRoot} ${details}${inRoot.startsWith(name) || name.endsWith(inRoot) ? '' : `, which was ${given}`}`;
+    return `- ${inRoot} ${details}${inRoot.startsWith(name) || name.endsWith(inRoot) || inRoot.endsWith(`/${name}`) ? '' : `, which was ${given}`}`;
   });
   if (files.length > MOST_LISTED) rows.push(`- and ${count(files.length - MOST_LISTED, 'more file')}`);
   return [...(isShort ? [] : [`In ${pathOf(root)}`]), ...rows].join('\n');
@@ -61,8 +62,12 @@ export function projectBriefing(project: Project, files: Kept[], pathOf: (file: 
   return { briefing: 'project', text: paragraphs.filter(Boolean).join('\n\n'), files, project: name };
 }
 
-export const filesBriefing = (files: Kept[], pathOf: (file: string) => string): Briefing => ({
-  briefing: 'files',
-  text: `[This conversation was held on claude.ai, whose sandbox and artifacts cannot be reached from here. What it goes on to produce is on this machine, in its last state. Use these paths to go on with the work:]\n${listOf(files, pathOf)}`,
-  files,
-});
+export function filesBriefing(outputs: Kept[], uploads: Kept[], pathOf: (file: string) => string): Briefing {
+  const paragraphs = [
+    outputs.length &&
+      `[This conversation was held on claude.ai, whose sandbox and artifacts cannot be reached from here. What it goes on to produce is on this machine, in its last state. Use these paths to go on with the work:]\n${listOf(outputs, pathOf)}`,
+    uploads.length &&
+      `[These uploads of the conversation could not be put in its messages, and are on this machine:]\n${listOf(uploads, pathOf)}`,
+  ];
+  return { briefing: 'files', text: paragraphs.filter(Boolean).join('\n\n'), files: [...outputs, ...uploads] };
+}

@@ -20,6 +20,9 @@ export function byMessage(lines: readonly Line[]): Map<string, Line[]> {
   return messages;
 }
 
+/** What an import has of a chat that a later input may lack. */
+export type Holdings = Pick<EarlierImport, 'messages' | 'briefing' | 'fileBlocksOf'>;
+
 /** The session that an earlier import of a chat made, as it is now. */
 export class EarlierImport {
   readonly session: Session;
@@ -71,6 +74,22 @@ export class EarlierImport {
     const { files, project } = originOf(line) ?? {};
     const kept = asArray(files).flatMap((file) => keptSchema.safeParse(file).data ?? []);
     return { briefing: kind, text: textOf(line.peek()), files: kept, project: asString(project) };
+  }
+
+  /** What it holds, as a session with the folder `to` would name it. Its own folder is `from`. */
+  lentTo(from: string, to: string): Holdings {
+    const moved = (text: string) => text.replaceAll(from, () => to);
+    return {
+      messages: this.messages,
+      briefing: (kind) => {
+        const briefing = this.briefing(kind);
+        return briefing && { ...briefing, text: moved(briefing.text) };
+      },
+      fileBlocksOf: (message) =>
+        this.fileBlocksOf(message).map((block) =>
+          typeof block.text === 'string' ? { ...block, text: moved(block.text) } : block,
+        ),
+    };
   }
 
   /** The blocks among which a message's files are. They are found by the message, since line ids have changed form. */

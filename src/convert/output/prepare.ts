@@ -67,10 +67,11 @@ export async function prepare(chat: Chat, find: FileFinder, options: PrepareOpti
   const { project, lostProject } = projectOf(chat, options.project);
   if (project) countUnread(project.fields, KNOWN.project, tally);
   for (const document of asArray(project?.fields.docs).filter(isObject)) countUnread(document, KNOWN.document, tally);
+  for (const file of asArray(project?.fields.files).filter(isObject)) countUnread(file, KNOWN.file, tally);
   if (project?.isPartial) tally.leave('project document list', 'it could not be fetched', project.name);
 
   const artifacts = replayArtifacts(branch.messages);
-  const outputs = await outputsOf(chat, artifacts, deliveries, fetch);
+  const outputs = await outputsOf(chat, branch.messages, artifacts, deliveries, fetch);
   const documents = project ? await documentsOf(project, fetch) : [];
   return { chat, title: titleOf(chat), branch, rendered, artifacts, outputs, project, lostProject, documents, tally };
 }

@@ -101,11 +101,10 @@ export class Renderer {
   #citations(list: unknown, text?: string): Citation[] {
     if (!list || (Array.isArray(list) && !list.length)) return [];
     if (!Array.isArray(list)) countUnread({ citations: list }, KNOWN.other, this.tally);
-    for (const citation of asArray(list).filter(isObject)) {
-      countUnread(citation, KNOWN.citation, this.tally);
-      for (const source of asArray(citation.sources).filter(isObject)) countUnread(source, KNOWN.source, this.tally);
-    }
-    const linked = citationsIn(list, text).filter(({ sources }) => sources.size);
+    const citations = citationsIn(list, text);
+    for (const [at, citation] of asArray(list).filter(isObject).entries())
+      countUnread(citation, KNOWN.citation, this.tally, [...(citations[at]?.sources ?? [])].join());
+    const linked = citations.filter(({ sources }) => sources.size);
     this.tally.leave('citation', 'it has no http or https address', undefined, asArray(list).length - linked.length);
     return linked;
   }

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../session/json.ts';
+import { isObject, type JsonObject } from '../../session/json.ts';
 import { isUuid } from '../../session/record/ids.ts';
 import { preview } from '../../session/text/words.ts';
 import type { Tally } from './tally.ts';
@@ -14,7 +14,7 @@ export const KNOWN = {
   chat: keys(
     DATES,
     'uuid name chat_messages current_leaf_message_uuid account model settings platform effective_thinking_mode',
-    'project project_uuid cdce_files cdce_outputs cdce_project',
+    'project project_uuid cdce_files cdce_outputs cdce_fetched_after cdce_project',
   ),
   message: keys(
     DATES,
@@ -28,27 +28,41 @@ export const KNOWN = {
   ),
   text: keys(BLOCK, 'text citations citations_grouping_mode'),
   citation: keys('type uuid title url details metadata sources origin_tool_name start_index end_index'),
-  source: keys('uuid title url source icon_url resource_type'),
   thinking: keys(BLOCK, 'thinking summaries signature data alternative_display_type'),
   call: keys(TOOL, 'id input'),
   result: keys(TOOL, 'tool_use_id content file_deliveries'),
   delivery: keys(DATES, 'type file_uuid uuid path file_path file_name filename name mime_type file_kind'),
-  item: keys(BLOCK, 'text title url metadata prompt_context_metadata mime_type doc_uuid ingestion_date'),
+  item: keys(BLOCK, 'text title url metadata mime_type doc_uuid ingestion_date'),
   picture: keys(BLOCK, 'file_uuid source text name file_name title mime_type'),
   project: keys(DATES, 'uuid name description prompt_template docs files creator cdce_missing'),
   document: keys(DATES, 'uuid filename file_name content'),
   other: keys(BLOCK),
 };
 
+/** The same for the objects inside a known field. A site's name and icon only label a link. */
+const INSIDE: ReadonlyMap<string, ReadonlySet<string>> = new Map([
+  ['metadata', keys('type uuid source site_name site_domain icon_url favicon_url')],
+  ['sources', keys('uuid title url details metadata source icon_url resource_type')],
+  ['details', keys('type url')],
+  ['summaries', keys('summary')],
+  ['context', keys('tools')],
+  ['project', keys('uuid name')],
+]);
+
 /** At any depth, these name a kind of thing and say nothing. */
-const LABELS = keys('type media_type output_format_category');
+const LABELS = keys('type media_type mime_type content_type output_format_category');
 
 const FOR_THE_SCREEN = "only claude.ai's screen shows it";
+const LINK_INSTEAD = 'the link to its source is imported instead';
 const NAMED: ReadonlyMap<string, [what: string, reason: string]> = new Map([
   ['compaction_summary', ['compaction summary', 'the messages that it stands for are imported instead']],
   ['summary', ['summary', 'the messages that it stands for are imported instead']],
   ['display_content', ['tool display', FOR_THE_SCREEN]],
   ['message', ['status message', FOR_THE_SCREEN]],
+  ['content_body', ['source excerpt', LINK_INSTEAD]],
+  ['subtitles', ['source detail', LINK_INSTEAD]],
+  ['preview_title', ['source detail', LINK_INSTEAD]],
+  ['prompt_context_metadata', ['source detail', LINK_INSTEAD]],
   ['structured_content', ['structured result', "the result's text is imported instead"]],
 ]);
 
@@ -65,8 +79,14 @@ function holdsMore(value: unknown, said: string): boolean {
 /** Counts each field that is not `known` and holds content, unless the text that was made of its object has all of that. */
 export function countUnread(fields: JsonObject, known: ReadonlySet<string>, tally: Tally, said = ''): void {
   for (const key in fields) {
-    if (known.has(key) || !fields[key] || !holdsMore(fields[key], said)) continue;
-    const [what, reason] = NAMED.get(key) ?? [`${preview(key, 40)} field`, 'cdce does not know it'];
-    tally.leave(what, reason);
+    const value = fields[key];
+    if (!value) continue;
+    if (known.has(key)) {
+      const inner = typeof value === 'object' && INSIDE.get(key);
+      if (inner) for (const item of [value].flat()) if (isObject(item)) countUnread(item, inner, tally, said);
+    } else if (holdsMore(value, said)) {
+      const [what, reason] = NAMED.get(key) ?? [`${preview(key, 40)} field`, 'cdce does not know it'];
+      tally.leave(what, reason);
+    }
   }
 }

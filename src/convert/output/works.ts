@@ -1,8 +1,8 @@
 import type { StoredFile } from '../../api.ts';
-import { type Artifact, fileId, finalText } from '../chat/artifacts.ts';
+import { type Artifact, type Fetched, fileId, finalText, standingsOf } from '../chat/artifacts.ts';
 import type { Delivery } from '../chat/deliveries.ts';
 import type { Project } from '../chat/project.ts';
-import type { Chat } from '../chat/schema.ts';
+import type { Chat, Message } from '../chat/schema.ts';
 import { type Fetch, type Found, payloadOf } from './payload.ts';
 
 /** A file to keep with the session: one that the chat produced, or a document of its project. */
@@ -11,8 +11,6 @@ export type Work = Pick<StoredFile, 'what' | 'name' | 'state'> & {
   id: string;
   /** Its path among its kind. These come from the chat, and are not yet safe. */
   parts: string[];
-  /** The last message that made or changed it. */
-  message?: string | undefined;
   /** The id that it was found under. */
   key?: string | undefined;
 } & Found;
@@ -25,15 +23,16 @@ function partsOf(file: string): string[] {
   return plain.length ? plain : ['unnamed'];
 }
 
+export const mayBeStale = ({ state }: Pick<Work, 'state'>) => state === 'stale' || state === 'outdated';
+
 export function replayedWork(artifact: Artifact): Work {
-  const { id, name, isFile, extension, mayBeStale, message } = artifact;
+  const { id, name, isFile, extension, mayBeStale, isMoved } = artifact;
   return {
     id,
     what: isFile ? 'file' : 'artifact',
     name,
     parts: isFile ? partsOf(name) : [name.toLowerCase().endsWith(`.${extension}`) ? name : `${name}.${extension}`],
-    state: mayBeStale ? 'stale' : 'replayed',
-    message,
+    state: isMoved ? 'earlier' : mayBeStale ? 'stale' : 'replayed',
     payload: payloadOf(finalText(artifact)),
   };
 }
@@ -50,7 +49,6 @@ async function versionsOf(
     what: 'file',
     name: file,
     parts: partsOf(file),
-    message: deliveries.at(-1)?.message,
   } as const;
   const uuids = new Set(deliveries.toReversed().flatMap(({ uuid }) => uuid ?? []));
   const versions: Work[] = [];
@@ -68,25 +66,52 @@ async function versionsOf(
   return versions.length ? versions : [{ ...work, state: 'original', problem: problem ?? '' } as const];
 }
 
+/** The standing of each file that an archive kept from a time when the chat was shorter. */
+function standingsIn(chat: Chat, messages: readonly Message[], fetched: readonly (Work | undefined)[]) {
+  const byLast = new Map<string, Fetched[]>();
+  for (const work of fetched) {
+    const last = work && chat.cdce_fetched_after?.[work.name];
+    if (!work?.payload || !last) continue;
+    const file = { name: work.name, crc32: work.payload.crc32 };
+    if (!byLast.get(last)?.push(file)) byLast.set(last, [file]);
+  }
+  const seenUpTo = (last: string) => messages.findIndex(({ uuid }) => uuid === last) + 1;
+  return new Map([...byLast].flatMap(([last, files]) => [...standingsOf(messages, seenUpTo(last), files)]));
+}
+
 /** The artifacts, the files that replies handed over and the sandbox's outputs. A fetched file beats a replayed one. */
 export async function outputsOf(
   chat: Chat,
+  messages: readonly Message[],
   artifacts: readonly Artifact[],
   deliveries: readonly Delivery[],
   fetch: Fetch,
 ): Promise<Work[]> {
   const saved = new Map(Object.entries(chat.cdce_outputs ?? {}));
   const replays = new Map(artifacts.map((artifact) => [artifact.id, artifact]));
-  const written = artifacts.filter(({ isFile, name }) => isFile && name.startsWith(OUTPUTS)).map(({ name }) => name);
+  const written = artifacts
+    .filter(({ isFile, isMoved, name }) => isFile && !isMoved && name.startsWith(OUTPUTS))
+    .map(({ name }) => name);
   const files = new Map([...written, ...deliveries.map(({ path }) => path)].map((file) => [file, [] as Delivery[]]));
   for (const delivery of deliveries) files.get(delivery.path)?.push(delivery);
   for (const file of saved.keys()) if (file.startsWith(OUTPUTS) && !files.has(file)) files.set(file, []);
 
   const works = artifacts.filter(({ isFile }) => !isFile).map(replayedWork);
-  for (const [file, handedOver] of files) {
-    const versions = await versionsOf(file, handedOver, saved.get(file), fetch);
+  const found = new Map<string, Work[]>();
+  for (const [file, handedOver] of files) found.set(file, await versionsOf(file, handedOver, saved.get(file), fetch));
+  const standings = standingsIn(
+    chat,
+    messages,
+    Array.from(found.values(), ([last]) => last),
+  );
+  for (const [file, versions] of found) {
     const replay = replays.get(fileId(file));
-    works.push(...(replay && !versions[0]?.payload ? [replayedWork(replay)] : versions));
+    const [last, ...older] = versions;
+    const standing = standings.get(file) ?? 'current';
+    if (!last?.payload) works.push(...(replay ? [replayedWork(replay)] : versions));
+    else if (replay && standing === 'superseded')
+      works.push({ ...last, id: `${last.id}\n${last.key}`, state: 'earlier' }, replayedWork(replay), ...older);
+    else works.push(standing === 'current' ? last : { ...last, state: 'outdated' }, ...older);
   }
   return works;
 }

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import type { Carried, Conversion, LeftOut, StoredFile } from '../../api.ts';
 import type { SaveMedia } from '../../checks/check.ts';
+import { fileId, standingsOf } from '../../convert/chat/artifacts.ts';
 import { carriedBy, type Reasons } from '../../convert/output/account.ts';
-import { type Briefing, filesBriefing, type Kept, projectBriefing } from '../../convert/output/briefings.ts';
+import { filesBriefing, type Kept, projectBriefing } from '../../convert/output/briefings.ts';
 import { type Built, fitToLimits } from '../../convert/output/build.ts';
-import type { EarlierImport } from '../../convert/output/earlier-import.ts';
+import type { EarlierImport, Holdings } from '../../convert/output/earlier-import.ts';
 import { type FilePiece, filePiecesOf, KEPT_AS_FILE, withEarlierFiles } from '../../convert/output/file-pieces.ts';
 import { payloadOf } from '../../convert/output/payload.ts';
 import type { Prepared } from '../../convert/output/prepare.ts';
@@ -20,14 +21,22 @@ import { Refusal } from '../../session/refusal.ts';
 import { count } from '../../session/text/words.ts';
 import { companionDir } from '../../store/layout.ts';
 import type { Destination, Slot } from './destination.ts';
-import { SideFolder } from './side-folder.ts';
+import { type EarlierFiles, isReplay, SideFolder } from './side-folder.ts';
 
 const DEFAULT_VERSION = '2.1.114';
 const NO_FOLDER = 'a session that is not written to a file has no folder to keep it in';
 const LEFT_AS_IT_IS = 'the session does not send it, and was left as it is; another --session-id makes a new one';
 
+/** A session of the chat that has gone its own way. */
+export interface Passed {
+  slot: Slot;
+  earlier: EarlierImport;
+}
+
 export interface ComposeOptions {
   earlier?: EarlierImport;
+  /** For a second session, the first. It lends its project and files. */
+  forks?: Passed | undefined;
   /** No file will be written: the session is returned as bytes, or the earlier import stands. */
   writes?: 'bytes' | 'nothing';
 }
@@ -52,7 +61,7 @@ export interface Composed extends Built {
 function placeUploads(
   { rendered }: Prepared,
   side: SideFolder | undefined,
-  earlier: EarlierImport | undefined,
+  earlier: Holdings | undefined,
   tally: Tally,
 ) {
   const messages: Rendered[] = [];
@@ -72,36 +81,50 @@ function placeUploads(
   return { messages, inherited };
 }
 
-function briefingsFor(
+/** The project's briefing, and the files for the other. */
+function keepWorks(
   prepared: Prepared,
   side: SideFolder | undefined,
-  { earlier, writes }: ComposeOptions,
+  { earlier, writes }: { earlier: Holdings | undefined; writes: ComposeOptions['writes'] },
   tally: Tally,
 ) {
-  const { project, lostProject, documents, outputs } = prepared;
-  const [oldProject, oldFiles] = [earlier?.briefing('project'), earlier?.briefing('files')];
-  const pathOf = side?.pathOf ?? String;
-  function keep(root: string, works: readonly Work[], files: Kept[] = [], outlives: (file: Kept) => boolean): Kept[] {
-    const knows = (message: string) => earlier?.messages.has(message) ?? false;
-    const ids = new Set(files.map(({ id }) => id));
-    const { kept, lost } = side?.keep(root, works, { files, knows, outlives }) ?? {
-      kept: files,
+  const { project, lostProject, documents, branch } = prepared;
+  const [oldProject, oldFiles = []] = [earlier?.briefing('project'), earlier?.briefing('files')?.files];
+  function keep(root: string, works: readonly Work[], before: EarlierFiles): Kept[] {
+    const ids = new Set(before.files.map(({ id }) => id));
+    const { kept, lost } = side?.keep(root, works, before) ?? {
+      kept: [...before.files],
       lost: works.filter(({ id }) => !ids.has(id)),
     };
     for (const { what, name, problem } of lost)
       tally.leave(what, problem ?? (writes === 'bytes' ? NO_FOLDER : LEFT_AS_IT_IS), name);
     return kept;
   }
-  const isOnlyCopy = ({ state }: Kept) => state === 'original' || state === 'earlier';
-  const files = keep('outputs', outputs, oldFiles?.files, isOnlyCopy);
-  const projectFiles = project && keep('project', documents, oldProject?.files, () => project.isPartial);
+  const files = oldFiles.filter(({ what }) => what !== 'upload');
+  const fetched = files.filter((file) => file.id === fileId(file.name) && !isReplay(file));
+  const seen = earlier ? branch.messages.findLastIndex(({ uuid }) => earlier.messages.has(uuid)) + 1 : 0;
+  const standings = standingsOf(branch.messages, seen, fetched);
+  const outputs = keep('outputs', prepared.outputs, { files, standings, outlives: (file) => !isReplay(file) });
+  const projectFiles = keep('project', documents, {
+    files: oldProject?.files ?? [],
+    outlives: () => project?.isPartial ?? true,
+  });
   const current =
-    project && projectFiles && writes !== 'nothing' ? projectBriefing(project, projectFiles, pathOf) : oldProject;
-  if (!current && project) tally.leave('project', LEFT_AS_IT_IS, project.name);
+    project && writes !== 'nothing' ? projectBriefing(project, projectFiles, side?.pathOf ?? String) : oldProject;
+  if (project && current?.project !== project.name) tally.leave('project', LEFT_AS_IT_IS, project.name);
   if (!current && lostProject) tally.leave('project', lostProject.reason, lostProject.name);
-  return [current, files.length ? filesBriefing(files, pathOf) : undefined].filter((each): each is Briefing =>
-    Boolean(each),
+  return { project: current, outputs };
+}
+
+/** What the first session holds, for the second. Replays are made anew, since work may have gone on in them. */
+function borrowed({ slot, earlier }: Passed, side: SideFolder): Holdings {
+  const folder = companionDir(slot.path);
+  const files = (['project', 'files'] as const).flatMap((kind) => earlier.briefing(kind)?.files ?? []);
+  side.borrow(
+    folder,
+    files.filter((file) => !isReplay(file)),
   );
+  return earlier.lentTo(folder, side.folder);
 }
 
 /** Keeps an image or a PDF that the API would refuse, under the name that it was uploaded with. */
@@ -134,23 +157,37 @@ export async function compose(
   const tally = new Tally(prepared.tally);
   const folder = new SideFolder(companionDir(slot.path));
   const side = writes ? undefined : folder;
-  const { messages, inherited } = placeUploads(prepared, side, earlier, tally);
-  const briefings = briefingsFor(prepared, side, options, tally);
+  const held = options.forks ? borrowed(options.forks, folder) : earlier;
+  folder.inheritUploads(held?.briefing('files')?.files.filter(({ what }) => what === 'upload') ?? []);
+  const { messages, inherited } = placeUploads(prepared, side, held, tally);
+  const { project, outputs } = keepWorks(prepared, side, { earlier: held, writes }, tally);
   const cwd = (slot.isElsewhere && earlier?.stamp.cwd) || to.cwd;
-  const records = recordsOf(chat, title, messages, briefings, {
+  const stamp = {
     cwd,
     sessionId,
     version: to.options.version ?? earlier?.stamp.version ?? DEFAULT_VERSION,
     gitBranch: to.options.gitBranch ?? earlier?.stamp.gitBranch ?? to.gitBranch,
     slug: to.options.slug || earlier?.stamp.slug || deriveSlug(title, sessionId),
-  });
+  };
   const shelf = new Shelf(slot.transcript, { isTranscriptOnly: writes === 'bytes' });
   const trimming = { budget: to.budget, shelf, made: artifacts.map(({ name }) => name) };
-  const built = await fitToLimits(records, trimming, side && mediaKeeper(messages, side));
+  function build(uploads: Kept[]) {
+    const files = filesBriefing(outputs, uploads, folder.pathOf);
+    const briefings = [...(project ? [project] : []), ...(files.text ? [files] : [])];
+    return fitToLimits(
+      recordsOf(chat, title, messages, briefings, stamp),
+      trimming,
+      side && mediaKeeper(messages, side),
+    );
+  }
+  const listed = folder.uploads;
+  let built = await build(listed);
+  // Only the checks tell which images and PDFs the API would refuse, and the list of files has to name those too.
+  if (folder.uploads.length > listed.length) built = await build(folder.uploads);
   if (earlier && writes === 'nothing')
     Object.assign(built, { session: earlier.session, adjustments: [], isTrimmed: fs.existsSync(slot.transcript) });
   const carried = carriedBy(built.session, { rendered: messages, artifacts }, reasonsFor(writes), tally);
-  const kept = briefings.flatMap(({ files }) => files);
+  const kept = [...(project?.files ?? []), ...outputs, ...folder.uploads];
   return {
     ...built,
     slot,
@@ -159,19 +196,16 @@ export async function compose(
     side,
     messages: messages.map(({ message }) => message.uuid),
     carried,
-    stored: [
-      ...kept.map(({ what, name, file, size, state }) => ({
-        what,
-        name,
-        path: folder.pathOf(file),
-        bytes: size,
-        state,
-      })),
-      ...folder.uploads,
-    ],
+    stored: kept.map(({ what, name, file, size, state }) => ({
+      what,
+      name,
+      path: folder.pathOf(file),
+      bytes: size,
+      state,
+    })),
     leftOut: tally.leftOut,
     tokens: { chat: tokensOf(built.history), sent: tokensOf(built.session) },
-    project: briefings[0]?.project,
+    project: project?.project,
     remarks:
       inherited && side ? [`Kept ${count(inherited, 'file')} from the earlier import that this input lacks.`] : [],
   };

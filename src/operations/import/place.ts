@@ -15,8 +15,8 @@ import { companionDir } from '../../store/layout.ts';
 import { type OpenFile, retrying, withFile } from '../../store/open-file.ts';
 import { transcriptFiles } from '../../store/transcript.ts';
 import { deliver } from '../deliver.ts';
-import { type Composed, compose } from './compose.ts';
-import type { Destination, Slot } from './destination.ts';
+import { type Composed, compose, type Passed } from './compose.ts';
+import type { Destination } from './destination.ts';
 
 export interface Placed extends Composed {
   outcome: Outcome;
@@ -79,25 +79,39 @@ function hasMoreRoom({ isTrimmed, slot }: Composed, { session }: EarlierImport, 
   return Boolean(digest && (to.options.maxTokens || textOf(digest.peek()).includes(slot.transcript)));
 }
 
+/** The options that shape a session, and so do nothing to one that stands. */
+const SHAPING = {
+  project: '--project',
+  branch: '--branch',
+  filesDir: '--files-dir',
+  keepTools: '--keep-tools',
+  flattenThinking: '--flatten-thinking',
+  maxTokens: '--max-tokens',
+  slug: '--slug',
+} as const;
+
+function* remarksOnStanding({ wentOn }: EarlierImport, { options }: Destination) {
+  yield `The session ${wentOn ? 'has gone on in the terminal' : 'has newer messages than this input'}, and was left as it is.`;
+  const unused = Object.entries(SHAPING).flatMap(([key, flag]) => (options[key as keyof typeof SHAPING] ? flag : []));
+  if (unused.length)
+    yield `So ${unused.join(' and ')} had no effect. Add ${options.out ? 'another --out' : '--session-id with a new uuid'} for a second session${wentOn ? '' : ', or convert the newest copy of the chat'}.`;
+}
+
 /** Undefined where the session in this slot has something that the chat lacks, and the chat something new. */
-async function update(slot: Slot, file: OpenFile, prepared: Prepared, to: Destination): Promise<Placed | undefined> {
+async function update(
+  { slot, earlier }: Passed,
+  file: OpenFile,
+  prepared: Prepared,
+  to: Destination,
+): Promise<Placed | undefined> {
   const { chat } = prepared;
-  const earlier = EarlierImport.read(file, chat);
-  if (!earlier)
-    throw new Refusal(
-      `${slot.path} exists and is not cdce's import of this chat, so it was left alone; choose another ${to.options.out ? '--out' : '--session-id'}`,
-    );
   const inChat = new Set(chat.messages.map(({ uuid }) => uuid));
   const stands = earlier.wentOn || [...earlier.messages.keys()].some((uuid) => !inChat.has(uuid));
   const placed = await compose(slot, prepared, to, { earlier, ...(stands && { writes: 'nothing' }) });
   const { messages } = placed;
   const added = messages.filter((uuid) => !earlier.messages.has(uuid)).length;
-  if (stands) {
-    const reason = earlier.wentOn ? 'has gone on in the terminal' : 'has newer messages than this input';
-    return added
-      ? undefined
-      : { ...placed, outcome: 'unchanged', remarks: [`The session ${reason}, and was left as it is.`] };
-  }
+  if (stands)
+    return added ? undefined : { ...placed, outcome: 'unchanged', remarks: [...remarksOnStanding(earlier, to)] };
   const isSame = startsWith(file, serialize(placed.session)) && earlier.messages.size === messages.length;
   if (isSame && !hasMoreRoom(placed, earlier, to))
     return { ...placed, outcome: 'unchanged', remarks: [...(await renewSideFiles(placed, to)), ...placed.remarks] };
@@ -110,23 +124,26 @@ async function update(slot: Slot, file: OpenFile, prepared: Prepared, to: Destin
   return { ...placed, outcome: isExtension ? 'extended' : 'replaced', remarks: [remark, ...placed.remarks] };
 }
 
-async function tryPlacing(prepared: Prepared, to: Destination): Promise<Placed> {
-  let passed: Slot | undefined;
-  for (let nth = 1; ; nth++) {
-    const slot = to.slot(prepared.chat.id, prepared.title, nth);
-    if (!fs.statSync(slot.path, { throwIfNoEntry: false })?.size) {
-      const placed = await compose(slot, prepared, to);
-      await write(placed, to);
-      if (!passed) return { ...placed, outcome: 'created' };
-      const remark = `Session ${passed.sessionId} holds messages that this chat does not, so it was left as it is, and the chat became a second session.`;
-      return { ...placed, outcome: 'forked', remarks: [remark] };
-    }
-    const placed = await withFile(slot.path, (file) => update(slot, file, prepared, to));
-    if (placed) return placed;
-    if (to.options.out)
-      throw new Refusal(`${slot.path} has gone on since it was imported, so it was left alone; choose another --out`);
-    passed = slot;
+async function tryPlacing(prepared: Prepared, to: Destination, nth = 1, forks?: Passed): Promise<Placed> {
+  const slot = to.slot(prepared.chat.id, prepared.title, nth);
+  if (!fs.statSync(slot.path, { throwIfNoEntry: false })?.size) {
+    const placed = await compose(slot, prepared, to, { forks });
+    await write(placed, to);
+    if (!forks) return { ...placed, outcome: 'created' };
+    const remark = `Session ${forks.slot.sessionId} holds messages that this chat does not, so it was left as it is, and the chat became a second session.`;
+    return { ...placed, outcome: 'forked', remarks: [remark, ...placed.remarks] };
   }
+  return withFile(slot.path, async (file) => {
+    const earlier = EarlierImport.read(file, prepared.chat);
+    if (!earlier)
+      throw new Refusal(
+        `${slot.path} exists and is not cdce's import of this chat, so it was left alone; choose another ${to.options.out ? '--out' : '--session-id'}`,
+      );
+    const placed = await update({ slot, earlier }, file, prepared, to);
+    if (!placed && to.options.out)
+      throw new Refusal(`${slot.path} has gone on since it was imported, so it was left alone; choose another --out`);
+    return placed ?? tryPlacing(prepared, to, nth + 1, { slot, earlier });
+  });
 }
 
 /** Writes the chat to the first slot that is free, or that holds an import of it which can safely be brought up to date. */

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { chatOf } from '../../support/chat-builder.js';
 import { filesUnder, home, read } from '../../support/harness.js';
 import { fromDisk, sentText, storedBy } from '../../support/imports.js';
-import { create, OUTPUTS, shell, tool } from '../../support/project-chat.js';
+import { create, OUTPUTS, present, shell, tool } from '../../support/project-chat.js';
 
 const FILE = `${OUTPUTS}/plan.txt`;
 const after = (...calls) =>
@@ -22,6 +22,12 @@ test.each([
   [`cd /home/claude && cat > 'new plan' << EOF\nlast\nEOF\ncp "new plan" ${FILE}`, 'last\n'],
   [`cat > /tmp/plan.txt << EOF\nlast\nEOF\nmv -f /tmp/plan.txt ${OUTPUTS}/`, 'last\n'],
   ['pip install openpyxl', 'draft\n'],
+  [`cd ${OUTPUTS}\n(cd /tmp; true)\ncat > plan.txt << 'EOF'\nlast\nEOF`, 'last\n'],
+  [`if true; then echo "a; b"; fi\nmkdir -p x && cat > ${FILE} << 'EOF'\nlast\nEOF`, 'last\n'],
+  [`# it's only a look\nfor f in ${OUTPUTS}/*; do echo "$(wc -l $f)"; done; find ${OUTPUTS} -name '*.txt'`, 'draft\n'],
+  [`sed -i 's/a$/b/' ${OUTPUTS}/*.md /tmp/plan.txt; rm -rf /tmp/*; cp /tmp/a.png ${OUTPUTS}/`, 'draft\n'],
+  [`python3 -c "\nx = 2 * 3; open('${OUTPUTS}/sum.csv', 'w').write(str(x / 2))"`, 'draft\n'],
+  [`cat > /tmp/plot.py << 'EOF'\nsave('${OUTPUTS}/plot.png')\nEOF\npython3 /tmp/plot.py 2>&1 | tail`, 'draft\n'],
 ])('after %j the file has its last text', async (command, last) => {
   const result = await after(shell(command));
   expect([read(path.join(result.archive, 'artifacts/plan.txt')), storedBy(result)]).toEqual([
@@ -40,6 +46,23 @@ test.each(
     'a redirect': [shell('echo last >> plan.txt')],
     'a copy of an unknown file': [shell(`cp /tmp/built.txt ${FILE}`)],
     'a pattern': [shell(`sed -i s/draft/last/ ${OUTPUTS}/*.txt`)],
+    'a loop': [shell(`cd ${OUTPUTS}; for f in *.txt; do sed -i s/draft/last/ $f; done`)],
+    'find -exec': [shell(`find ${OUTPUTS} -type f -exec sed -i s/draft/last/ {} +`)],
+    xargs: [shell('grep -rl draft / | xargs sed -i s/draft/last/')],
+    'a script that globs': [shell("python3 - << 'EOF'\nfor f in glob.glob(PATTERN): open(f, 'w')\nEOF")],
+    'a script that names its folder': [shell(`python3 -c "open(join('${OUTPUTS}', name), 'w')"`)],
+    'a script that puts its name together': [shell(`python3 -c "open(f'{stem}.txt', 'w')"`)],
+    'a script that was never seen': [shell('python3 /tmp/fix.py')],
+    'a script that loads another': [
+      tool('create_file', { path: '/home/claude/writer.py', file_text: "open('plan.txt', 'w')" }),
+      tool('create_file', { path: '/home/claude/main.py', file_text: 'import writer' }),
+      shell('python main.py'),
+    ],
+    'an unknown program': [shell('make')],
+    'a substituted command': [shell('echo "$(make)"')],
+    'a copy of a folder': [shell(`cp -r /tmp/other/. ${OUTPUTS}/`)],
+    'a move of its folder': [shell(`mv ${OUTPUTS} /tmp/old`)],
+    'a path in a variable': [shell(`cat > $DIR/$NAME << 'EOF'\nlast\nEOF`)],
     'an inline script': [shell(`python3 << 'EOF'\nopen('${FILE}', 'w').write('last')\nEOF`)],
     'a script that names it': [
       tool('create_file', { path: '/home/claude/make.py', file_text: "open('plan.txt', 'w')" }),
@@ -54,6 +77,30 @@ test.each(
   expect([result.stored[0].state, result.remarks]).toEqual(['stale', [expect.stringMatching(/stale.*plan\.txt/)]]);
   expect(sentText(result)).toMatch(/plan\.txt.*possibly stale/);
   expect(read(path.join(result.archive, 'possibly-stale.txt'))).toContain('artifacts/plan.txt');
+});
+
+test.each([
+  `if false; then\ncat > ${FILE} << 'EOF'\nwrong\nEOF\nfi`,
+  `test -f ${FILE} || cat > ${FILE} << 'EOF'\nwrong\nEOF`,
+  `[ -f x ] && cat > ${FILE} << 'EOF'\nwrong\nEOF`,
+  `reset() {\ncat > ${FILE} << 'EOF'\nwrong\nEOF\n}`,
+  `exit 0\ncat > ${FILE} << 'EOF'\nwrong\nEOF`,
+])('the write in %j may not have run, and replaces nothing', async (command) => {
+  const result = await after(shell(command));
+  expect([result.stored[0].state, storedBy(result)]).toEqual(['stale', { 'outputs/plan.txt': 'draft\n' }]);
+});
+
+test('a moved file is stored under its new name, and as an earlier version where it was handed over', async () => {
+  const move = shell(`mv ${FILE} ${OUTPUTS}/final.txt`);
+  const result = await after(move);
+  expect([storedBy(result), filesUnder(path.join(result.archive, 'artifacts'))]).toEqual([
+    { 'outputs/final.txt': 'draft\n' },
+    ['final.txt'],
+  ]);
+  expect((await after(present('plan.txt'), move)).stored).toMatchObject([
+    { name: `${OUTPUTS}/final.txt`, state: 'replayed' },
+    { name: FILE, state: 'earlier' },
+  ]);
 });
 
 test('a file that is written anew is no longer stale', async () => {

@@ -131,7 +131,23 @@ describe('the report says what the model gets', () => {
       true,
     ]);
     fs.rmSync(home('files'), { recursive: true });
-    expect((await convert(home('chat.json'))).outcome).toBe('unchanged');
+    expect(await convert(home('chat.json'))).toMatchObject({ outcome: 'unchanged', stored: result.stored });
+    expect(await convert(home('chat.json'), { slug: 'other' })).toMatchObject({
+      outcome: 'replaced',
+      stored: result.stored,
+    });
+  });
+
+  test('of uploads whose message gave way to the budget', async () => {
+    const chat = longChat('long', 60, 1800);
+    ['data.xlsx', 'scan.bmp'].forEach((file_name, at) => {
+      write(home(`files/${uuid(at)}.bin`), Buffer.concat([Buffer.from('BM'), BINARY]));
+      chat.chat_messages[2 + at * 56].files = [{ file_uuid: uuid(at), file_name }];
+    });
+    const result = await fromDisk(chat, { maxTokens: 8000 });
+    expect(result.stored.map(({ name }) => name)).toEqual(['data.xlsx', 'scan.bmp']);
+    expect(sentText(result)).not.toContain('kept on disk');
+    for (const { name, path: file } of result.stored) expect(sentText(result)).toContain(`"${name}" (70 kB): ${file}`);
   });
 
   test('of more images than a request takes', async () => {
@@ -173,11 +189,11 @@ test('each piece of content in a chat is sent, stored or counted as left out', a
       for (const [name, content] of files) write(at('in/files', name), content);
       const result = await convert(write(at('in/conversation.json'), chat), { ...chosen, configDir: at('config') });
       const sent = sentText(result);
+      const counts = leftOutOf(result);
       const stored = result.stored
-        .filter((file) => sent.includes(file.path) || result.transcript)
+        .filter((file) => sent.includes(path.basename(file.path)) || counts['file list'] || counts['project text'])
         .map((file) => read(file.path))
         .join();
-      const counts = leftOutOf(result);
       const unsent = markers.filter(({ marker }) => !sent.includes(marker) && !stored.includes(marker));
       // Each piece that is not there uses up one of the count for its kind. A message's words go with the message.
       for (const { marker, kinds } of unsent) {

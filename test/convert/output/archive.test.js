@@ -5,7 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { convert } from '../../../src/index.ts';
 import { chatOf } from '../../support/chat-builder.js';
 import { cdce, configDir, filesUnder, folder, home, isPosix, read, write } from '../../support/harness.js';
-import { EXPORT, FULL, fromDisk, inMemory } from '../../support/imports.js';
+import { EXPORT, FULL, fromDisk, inMemory, sentText, storedBy } from '../../support/imports.js';
+import { create, grabbed, OUTPUTS, PROJECT, projectChat } from '../../support/project-chat.js';
 import { text, uuid } from '../../support/session-builder.js';
 
 describe('--archive', () => {
@@ -43,6 +44,72 @@ describe('--archive', () => {
     fs.symlinkSync(folder('elsewhere'), path.join(folder('archive'), uuid('Plan the garden')));
     await expect(convert(FULL, { archive: home('archive') })).rejects.toThrow('symbolic link');
     expect(filesUnder(home('elsewhere'))).toEqual([]);
+  });
+});
+
+describe('an archive that is written again', () => {
+  const archive = () => home('archive');
+  /** Each import has a config folder of its own, so only the archive can lend anything. */
+  let imports = 0;
+  const alone = () => ({ configDir: home(`config-${imports++}`) });
+  const archived = async (input) => (await convert(input, { archive: archive(), ...alone() })).archive;
+  const bare = (chat) => write(home('bare/chat.json'), chat);
+  const contents = () =>
+    filesUnder(archive())
+      .filter((name) => !name.endsWith('transcript.md'))
+      .map((name) => [name, read(path.join(archive(), name))]);
+
+  test.each([[[]], [['More.', 'Yes.']]])(
+    'keeps its files and project under a bare input with %j more',
+    async (more) => {
+      const first = await convert(await archived(grabbed()), alone());
+      const place = await archived(bare(projectChat(more)));
+      const again = await convert(place, alone());
+      expect([storedBy(again), again.carried.messages, again.leftOut]).toEqual([storedBy(first), 4 + more.length, []]);
+      expect(sentText(again)).toContain(PROJECT.prompt_template);
+      expect(read(path.join(place, 'artifacts/notes.md'))).toBe('final notes\n');
+      const before = contents();
+      await archived(bare(projectChat(more)));
+      expect(contents()).toEqual(before);
+    },
+  );
+
+  test('keeps a fetched file beside a later replay of it', async () => {
+    await archived(grabbed());
+    const place = await archived(bare(projectChat(['Again.', create('notes.md', 'third text\n')])));
+    const { stored } = await convert(place, alone());
+    expect(stored.flatMap((file) => (file.name.endsWith('notes.md') ? [[file.state, read(file.path)]] : []))).toEqual([
+      ['earlier', 'final notes\n'],
+      ['replayed', 'third text\n'],
+    ]);
+    expect(read(path.join(place, 'artifacts/notes.md'))).toBe('final notes\n');
+  });
+
+  test('keeps a file whose id a later fetch gave to another', async () => {
+    await archived(grabbed());
+    const later = grabbed({ ...projectChat(), cdce_outputs: { [`${OUTPUTS}/new.md`]: 'sandbox-1' } }, 'later');
+    write(path.join(later, 'files/sandbox-1.bin'), 'new\n');
+    expect(storedBy(await convert(await archived(later), alone()))).toMatchObject({
+      'outputs/notes.md': 'final notes\n',
+      'outputs/new.md': 'new\n',
+    });
+  });
+
+  test('keeps the uploads that an account export names without their ids', async () => {
+    const chat = (file) => chatOf('upload', [{ content: [text('Look.')], files: [{ file_name: 'a.txt', ...file }] }]);
+    write(home(`files/${uuid(1)}.txt`), 'uploaded words');
+    await archived(write(home('chat.json'), chat({ file_uuid: uuid(1) })));
+    expect(sentText(await convert(await archived(bare(chat())), alone()))).toContain('uploaded words');
+  });
+
+  test.each([
+    ['fewer messages', projectChat()],
+    ['an earlier date', { ...projectChat(['More.', 'Yes.']), name: 'Old', updated_at: '2020-01-01T00:00:00Z' }],
+  ])('is left as it is by an input with %s', async (_, older) => {
+    await archived(grabbed(projectChat(['More.', 'Yes.'])));
+    const before = contents();
+    const { remarks } = await convert(bare(older), { archive: archive(), ...alone() });
+    expect([contents(), remarks]).toEqual([before, [expect.stringContaining('archive is newer')]]);
   });
 });
 

@@ -17,7 +17,7 @@ import {
   write,
 } from '../../support/harness.js';
 import { EXPORT, FULL, fromDisk, leftOutOf, tags } from '../../support/imports.js';
-import { grabbed, projectChat, tool } from '../../support/project-chat.js';
+import { grabbed, PROJECT, projectChat, tool } from '../../support/project-chat.js';
 import { png, text, uuid } from '../../support/session-builder.js';
 
 const goOn = (file) => {
@@ -130,6 +130,18 @@ describe('one chat, one session', () => {
     expect([result.outcome, result.carried.toolCalls, filesUnder(configDir())]).toEqual(['unchanged', 4, before]);
     expect(leftOutOf(result)).toEqual({ file: 1, project: 1, 'project document': 2 });
   });
+
+  test.each(['went on', 'is newer'])(
+    'where the session %s, the report says that --project did nothing',
+    async (why) => {
+      const { path: file } = await fromDisk(why === 'went on' ? short : grown);
+      if (why === 'went on') goOn(file);
+      const inputs = [write(home('short.json'), short), write(home('plot.json'), PROJECT)];
+      expect(cdce(['convert', ...inputs, '--project', 'Allotment']).stdout).toMatch(
+        /--project had no effect.*--session-id/,
+      );
+    },
+  );
 
   test('no option and no missing file gives a line id another meaning, or loses a result or an image', async () => {
     const view = tool('view', { path: 'a.png' }, { content: [{ type: 'image', file_uuid: uuid(1) }, text('say-002')] });

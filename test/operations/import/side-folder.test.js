@@ -16,7 +16,18 @@ import {
   zipOf,
 } from '../../support/harness.js';
 import { fromDisk, inMemory, leftOutOf, sentText, storedBy, tags } from '../../support/imports.js';
-import { BINARY, create, grabbed, OUTPUTS, PROJECT, present, projectChat, send } from '../../support/project-chat.js';
+import {
+  BINARY,
+  create,
+  grabbed,
+  OUTPUTS,
+  PROJECT,
+  present,
+  projectChat,
+  send,
+  shell,
+  tool,
+} from '../../support/project-chat.js';
 import { uuid } from '../../support/session-builder.js';
 
 const pathOf = ({ stored }, name) => stored.find((file) => file.path.endsWith(name)).path;
@@ -85,6 +96,55 @@ describe('a project chat with files', () => {
       'outputs/notes-2.md': 'third text\n',
     });
     expect(sentText(later)).toMatch(/an earlier version\): .*notes\.md/);
+  });
+
+  test.each([
+    ['a look', shell(`cat ${OUTPUTS}/notes.md`), 'original', 'original'],
+    ['sed', shell(`sed -i s/final/last/ ${OUTPUTS}/notes.md`), 'outdated', 'original'],
+    ['a redirect', shell(`echo > ${OUTPUTS}/planner.xlsx`), 'original', 'outdated'],
+    ['an edit', tool('str_replace', { path: `${OUTPUTS}/notes.md`, old_str: 'final' }), 'outdated', 'original'],
+    ['an unknown program', shell('make'), 'outdated', 'outdated'],
+  ])('marks the fetched files that %s in a later message may have changed', async (_, calls, ...states) => {
+    const options = { archive: home('archive') };
+    await convert(grabbed(), options);
+    const later = await fromDisk(projectChat(['Again.', calls]), options);
+    const elsewhere = await convert(later.archive, { configDir: home('other') });
+    for (const result of [later, elsewhere, await fromDisk(projectChat(['Again.', calls, 'More.', 'Yes.']), options)]) {
+      expectWhole(result);
+      expect(result.stored.flatMap(({ what, state }) => (what === 'file' ? state : []))).toEqual(states);
+      expect(sentText(result).match(/possibly stale/g) ?? []).toHaveLength(
+        states.filter((state) => state === 'outdated').length,
+      );
+    }
+    expect(read(path.join(later.archive, 'artifacts/notes.md'))).toBe('final notes\n');
+  });
+
+  test('replays a later edit of a fetched file whose text the replay had', async () => {
+    write(path.join(grabbed(), 'files/sandbox-1.bin'), 'first draft\n');
+    await convert(home('grabbed'));
+    const edit = tool('str_replace', { path: `${OUTPUTS}/notes.md`, old_str: 'first', new_str: 'second' });
+    expect(storedBy(await fromDisk(projectChat(['Again.', edit])))).toMatchObject({
+      'outputs/notes.md': 'first draft\n',
+      'outputs/notes-2.md': 'second draft\n',
+    });
+  });
+
+  test('lends a second session its project, files and uploads, as copies', async () => {
+    const withUpload = (more) => {
+      const chat = projectChat(more);
+      chat.chat_messages[0].files = ['a.txt', 'b.bin'].map((name) => ({ file_uuid: uuid(name), file_name: name }));
+      return chat;
+    };
+    write(home(`grabbed/files/${uuid('a.txt')}.txt`), 'uploaded words');
+    write(home(`grabbed/files/${uuid('b.bin')}.bin`), BINARY);
+    const first = await convert(grabbed(withUpload()));
+    fs.appendFileSync(first.path, `${JSON.stringify({ type: 'user', uuid: uuid(9), message: { content: 'On.' } })}\n`);
+    const fork = await fromDisk(withUpload(['More.', 'Yes.']));
+    expect([fork.outcome, storedBy(fork)]).toEqual(['forked', storedBy(first)]);
+    fs.rmSync(first.path.replace('.jsonl', ''), { recursive: true });
+    expectWhole(fork);
+    expect(sentText(fork)).toContain('uploaded words');
+    expect(sentText(fork)).not.toContain(first.sessionId);
   });
 
   test('changes with its session, and is undone with it', async () => {
