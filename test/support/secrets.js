@@ -50,6 +50,7 @@ export const PLANTED = [
   within('password in a URL', 'postgres://app:', made(noise(27, 6), '@', noise(28, 6)), '@localhost:5432/beds'),
   within('password in a URL', 'redis://:', noise(29, 10), '@cache:6379'),
   within('password in a connection string', 'Server=db;User Id=app;Password=', noise(30, 14), ';'),
+  within('token in a URL', 'https://', noise(48, 40, 'hex'), '@git.internal/beds.git'),
   within('assigned secret', 'WEATHER_API_KEY=', noise(31, 32, 'hex')),
   bare('Groq token', 'gs', 'k_', noise(32, 52)),
   bare('Hugging Face token', 'h', 'f_', noise(33, 34, 'letters')),

@@ -2,7 +2,8 @@ import type { Patch } from '../../session/file/patched.ts';
 import { lineChunks } from '../../session/file/scan.ts';
 import { CHUNK_BYTES, type Range, readRange } from '../../session/file/source.ts';
 import { merged, type Span, underEscapes } from '../../session/secrets/escapes.ts';
-import { LONGEST_SECRET, mayHoldSecret, type Sighting, secretsIn } from '../../session/secrets/rules.ts';
+import { LONGEST_SECRET } from '../../session/secrets/private-keys.ts';
+import { mayHoldSecret, type Sighting, secretsIn } from '../../session/secrets/rules.ts';
 import type { Copy, Finder } from './finder.ts';
 import { type Place, placesOf } from './places.ts';
 

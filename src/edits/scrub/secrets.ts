@@ -1,7 +1,8 @@
 import { Refusal } from '../../session/refusal.ts';
 import { asBytes } from '../../session/secrets/escapes.ts';
+import { looksRandom } from '../../session/secrets/looks.ts';
 import { openingOf } from '../../session/secrets/mask.ts';
-import { looksRandom, type Sighting } from '../../session/secrets/rules.ts';
+import type { Sighting } from '../../session/secrets/rules.ts';
 
 export interface Secret {
   kind: string;

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { diffArrays } from 'diff';
 import type { FieldChange } from '../../api.ts';
-import { asObject, isObject } from '../../session/json.ts';
+import { asObject, isObject, type JsonObject } from '../../session/json.ts';
 import { isThinking, PERMITTED_KEYS } from '../../session/record/api-blocks.ts';
-import { masked } from '../../session/secrets/mask.ts';
+import { masked, maskedValue } from '../../session/secrets/mask.ts';
 import { plainText, readableText } from '../../session/text/readable.ts';
 import { preview } from '../../session/text/words.ts';
 import { mediaLabel } from '../../session/transcript/folded.ts';
@@ -27,7 +27,9 @@ function readable(value: unknown): string {
   const data = dataOf(value);
   if (typeof data === 'string') return mediaLabel({ kind: 'media', type: `${value.type}/`, data });
   const words = preview(
-    isThinking(value) || 'content' in value ? plainText(value.thinking ?? value.content) : readableText(value),
+    isThinking(value) || 'content' in value
+      ? plainText(value.thinking ?? value.content)
+      : readableText(maskedValue(value)),
     MOST_SHOWN / 2,
   );
   return words ? `${value.type}: ${words}` : `${value.type} block`;
@@ -65,6 +67,10 @@ function* itemChanges(before: unknown[], after: unknown[], path: string): Genera
   }
 }
 
+/** A text is masked under its key, which may be all that shows it to be a secret. */
+const fieldOf = (holder: JsonObject, key: string) =>
+  typeof holder[key] === 'string' ? Object.values(maskedValue({ [key]: holder[key] }))[0] : holder[key];
+
 /** The smallest parts in which two values differ. */
 export function* fieldChanges(before: unknown, after: unknown, path = ''): Generator<FieldChange> {
   if (isDeepStrictEqual(before, after)) return;
@@ -76,8 +82,12 @@ export function* fieldChanges(before: unknown, after: unknown, path = ''): Gener
     isObject(after) &&
     (!path || (before.type === after.type && dataOf(before) === dataOf(after)))
   )
-    for (const key of new Set([...Object.keys(before), ...Object.keys(after)]))
-      yield* fieldChanges(before[key], after[key], masked(path ? `${path}.${key}` : key));
+    for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
+      if (before[key] === after[key]) continue;
+      const [was, now, place] = [fieldOf(before, key), fieldOf(after, key), masked(path ? `${path}.${key}` : key)];
+      if (typeof was === 'string' && was === now) yield { path: place, ...whereTheyDiffer(was, was) };
+      else yield* fieldChanges(was, now, place);
+    }
   else
     yield {
       path,

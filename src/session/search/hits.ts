@@ -4,6 +4,7 @@ import { type Source, searchBack } from '../file/source.ts';
 import { asString, type JsonObject, parseRecord, valuesIn } from '../json.ts';
 import { TITLE_FIELDS } from '../record/record.ts';
 import { trimMarkOf } from '../record/trim-mark.ts';
+import { maskedValue } from '../secrets/mask.ts';
 import { withoutFlattened } from '../text/flattened.ts';
 import { type Part, partsOf } from '../transcript/parts.ts';
 import { fold, isIn, type Term } from './query.ts';
@@ -71,14 +72,16 @@ export class Hits {
 
   /** All the terms together score highest, then whole words, then a title or a prompt. */
   offer(record: JsonObject, line: number): void {
-    for (const [role, text] of textsOf(record, this.search.tools)) {
+    for (const [at, [role, text]] of textsOf(record, this.search.tools).entries()) {
       if (!text || this.#byText.get(role + text)?.lines.push(line) || trimMarkOf(record)) continue;
       const folded = fold(text);
       const terms = this.search.terms.filter((term) => isIn(term, folded));
       if (!terms.length || isOfOtherSession(record, this.source)) continue;
       const whole = terms.filter((term) => standsAlone(term, folded));
       const score = 16 * terms.length + (6 * whole.length) / terms.length + ROLE_SCORES[role];
-      this.#byText.set(role + text, { role, text, terms, lines: [line], score });
+      // An input's keys are not in its text, and may be all that shows a secret.
+      const shown = role === 'tool' && record.type === 'assistant' ? textsOf(maskedValue(record), true)[at]?.[1] : text;
+      this.#byText.set(role + text, { role, text: shown ?? text, terms, lines: [line], score });
     }
   }
 }

@@ -7,6 +7,8 @@ export interface Span {
 const MOST_LAYERS = 4;
 const LETTERS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
 const ESCAPE = /\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|u[\da-fA-F]{4}|["\\/nrtbf])/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal code starts with one
+const TERMINAL_CODES = /(?:\x1b(?:\[[\d;?]{0,20}[A-Za-z]|\(B)){1,100}/g;
 
 /** A text's UTF-8, one byte a character, as a file reads in Latin-1. Offsets in it are offsets in the file. */
 export const asBytes = (text: string) => Buffer.from(text).toString('latin1');
@@ -40,6 +42,19 @@ export function countUpTo(sorted: readonly number[], limit: number): number {
   return low;
 }
 
+/** Without what was peeled off at its end. */
+const tightly = <Found extends Span>(found: Found, outer: (offset: number) => number): Found => ({
+  ...found,
+  start: outer(found.start),
+  end: outer(found.end - 1) + 1,
+});
+
+/** `grep --color` puts its codes in the middle of a key, or between a name and its value. */
+function underCodes<Found extends Span>(text: string, find: (text: string) => Found[]): Found[] {
+  const plain = text.includes('\x1b') && peeled(text, TERMINAL_CODES, () => '');
+  return plain ? [...find(text), ...find(plain.inner).map((found) => tightly(found, plain.outer))] : find(text);
+}
+
 /**
  * What `find` finds in a text and under each layer of JSON's escapes, at its place in the text. In JSON the outermost
  * layer is no text: a match there could begin in the middle of an escape.
@@ -52,16 +67,13 @@ export function underEscapes<Found extends Span>(
 ): Found[] {
   // UTF-16, as PowerShell appends it. The last character's other byte stays outside.
   const wide = text.includes('\0') && peeled(text, /\0+/g, () => '');
-  if (wide)
-    return underEscapes(wide.inner, find, isJson, layers).map((found) => {
-      return { ...found, start: wide.outer(found.start), end: wide.outer(found.end - 1) + 1 };
-    });
+  if (wide) return underEscapes(wide.inner, find, isJson, layers).map((found) => tightly(found, wide.outer));
   const layer = layers && text.includes('\\') && peeled(text, ESCAPE, meaningOf);
-  if (!layer) return find(text);
+  if (!layer) return underCodes(text, find);
   const inside = underEscapes(layer.inner, find, false, layers - 1).map((found) => {
     return { ...found, start: layer.outer(found.start), end: layer.outer(found.end) };
   });
-  return isJson ? inside : [...find(text), ...inside];
+  return isJson ? inside : [...underCodes(text, find), ...inside];
 }
 
 /** In order, with those that overlap made one, under the name of the first. */

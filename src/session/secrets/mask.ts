@@ -1,3 +1,4 @@
+import { mapStrings, tryParse } from '../json.ts';
 import { merged, type Span, underEscapes } from './escapes.ts';
 import { mayHoldSecret, type Sighting, secretsIn } from './rules.ts';
 
@@ -15,10 +16,19 @@ export function replaceSpans<Found extends Span>(text: string, spans: readonly F
   return parts.join('') + text.slice(spans.at(-1)?.end ?? 0);
 }
 
-/** A text that is fit to print. Mask before cutting: the rules do not know a piece of a key. */
-export function masked(text: string): string {
+function withMasks(text: string, isJson: boolean): string {
   if (!mayHoldSecret(text)) return text;
-  return replaceSpans(text, merged(underEscapes(text, secretsIn, false)), (found) => openingOf(found) + MASK);
+  return replaceSpans(text, merged(underEscapes(text, secretsIn, isJson)), (found) => openingOf(found) + MASK);
+}
+
+/** A text that is fit to print. Mask before cutting: the rules do not know a piece of a key. */
+export const masked = (text: string) => withMasks(text, false);
+
+/** Some secrets are known only by the key that they stand under, so mask a value before taking it apart. */
+export function maskedValue<Value>(value: Value): Value {
+  const json = JSON.stringify(value) ?? '';
+  const hidden = withMasks(json, true);
+  return hidden === json ? value : ((tryParse(hidden) as Value | undefined) ?? mapStrings(value, masked));
 }
 
 export const maskedStart = (text: string, length: number) => masked(text.slice(0, length + LOOKAHEAD)).slice(0, length);

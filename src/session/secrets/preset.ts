@@ -27,8 +27,7 @@ export const ISSUERS: Readonly<Record<string, readonly [name: string, start: str
 
 let scanners: Scanner[] | undefined;
 
-/** The length of the token that `candidate` starts with, by that rule of the preset; 0 if it is none. */
-export function tokenLength(rule: string, candidate: string): number {
+function judgedLength(rule: string, candidate: string): number {
   // The build keeps it in a file of its own, which most runs never load.
   scanners ??= require('@secretlint/secretlint-rule-preset-recommend').rules as Scanner[];
   let length = 0;
@@ -39,5 +38,19 @@ export function tokenLength(rule: string, candidate: string): number {
     .find(({ meta }) => meta.id === `@secretlint/secretlint-rule-${rule}`)
     ?.create({ report, createTranslator: () => () => '' }, {})
     .file({ content: candidate });
+  return length;
+}
+
+/** Where something may have been glued to a token's end, as in `_old`. */
+const JOINT = /[_.+/=-]|(?<=[A-Za-z\d]{30})[a-z](?=[a-z]{0,11}(?![A-Za-z\d]))/g;
+const MOST_JOINTS = 16;
+
+/** The length of the token that `candidate` starts with, by that rule of the preset; 0 if it is none. */
+export function tokenLength(rule: string, candidate: string): number {
+  let length = judgedLength(rule, candidate);
+  const run = /[A-Za-z\d]{16}/.exec(candidate);
+  if (length || !run) return length;
+  const joints = [...candidate.slice(run.index).matchAll(JOINT)].slice(0, MOST_JOINTS);
+  for (const { index } of joints) length ||= judgedLength(rule, candidate.slice(0, run.index + index));
   return length;
 }

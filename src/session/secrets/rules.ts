@@ -1,5 +1,8 @@
 import type { Span } from './escapes.ts';
+import { looksGenerated, looksRandom, mayBePassword, STAND_IN } from './looks.ts';
+import { ASSIGNED, ASSIGNMENT, assignedLength, CONNECTION, connectionLength } from './named.ts';
 import { ISSUERS, tokenLength } from './preset.ts';
+import { keyLinesIn } from './private-keys.ts';
 
 /** A secret where it stands. Of a private key, each line is one. */
 export interface Sighting extends Span {
@@ -26,38 +29,44 @@ interface Rule {
   measure?(secret: string, match: RegExpExecArray): number;
 }
 
-/** Not in the middle of a word, unless that is a colour code or a URL's escape. */
-const START = String.raw`(?<=^|[^A-Za-z\d]|\[[\d;]{0,12}m|%[\dA-F]{2})`;
-const ASSIGNED = String.raw`["']?[ \t]{0,20}(?:=>|[=:])[ \t]{0,20}["']?`;
+/** The end of a word, unless that is a terminal code or an escape in a URL or a string. */
+const WORD_END = /[A-Za-z\d]$(?<!\[[\d;?]{0,20}[mKHJG]|%[\dA-Fa-f]{2}|\\[nrt])/;
+/** Starts that words and ids have in their middle too, as `task-` has `sk-`. */
+const COMMON_START = /^(?:.{1,3}|dapi|vc._)$/;
+/** A slug, such as that of a title with a masked key. */
+const SLUG = /^[a-z\d]{1,12}(?:[_-][a-z\d]{1,12})+[_-]?$/;
+const OWN_MASK = /^(?:\w{3,10}-)?(?:masked|secret-erased)\b/;
 const NO_PASSWORD = String.raw`\x00-\x20"<>\\\x60`;
 
 /** That of the shortest URL with a password. */
 const SHORTEST_MATCH = 9;
 const MARKS_AT_ONCE = 4;
-const STAND_IN = /^[xX0*._-]*$|[xX]{8}|EXAMPLE|^[a-z]+(?:[_.-][a-z]+)+$|^[A-Z]+(?:[_.-][A-Z]+)+$/;
-const VARIABLE =
-  /^[$%]\{?[A-Za-z_]+\}?%?$|^\$[A-Z_]+\d*$|\$[({]|\{[\w.]*\}|\{\{|^\[|^%[s(]|^[*.x•]+$|^\xe2\x80[\xa2\xa6]|^…/;
-const STOCK_PASSWORD =
-  /^(?:(?:my|your|the|db|user|some|new)[_-]?)?(?:pass(?:w(?:or)?d)?|pwd?|secret|token|(?:api|access)[_-]?(?:key|token))(?:[_-]?here)?$|^(?:user(?:name)?|admin|root|test|example|changeme|redacted|null|none|true|false|postgres|x-oauth-basic)$/i;
+const LONGEST_REREAD = 300;
 /** Left of a token, this much base64 shows that it is a chance stretch of an image. */
 const BASE64_RUN = /^[A-Za-z\d+/]{60}$/;
 
-const isMixed = (run: string) => /\d/.test(run) && /[A-Za-z]/.test(run) && new Set(run).size >= 8;
-const isJumbled = (run: string) => (run.match(/[a-z][A-Z]/g)?.length ?? 0) > run.length / 6;
-/** Unlike a name, a version or a sentence. */
-export const looksRandom = (text: string) =>
-  /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text) ||
-  (text.match(/[A-Za-z\d]{12,}/g) ?? []).some((run) => isMixed(run) || isJumbled(run));
-
 const ifRandom = (secret: string) => (looksRandom(secret) ? secret.replace(/\.+$/, '').length : 0);
-const ifPassword = (secret: string) => (VARIABLE.test(secret) || STOCK_PASSWORD.test(secret) ? 0 : secret.length);
+const ifPassword = (secret: string) => (mayBePassword(secret) ? secret.length : 0);
+const unlessSlug = (secret: string) => (SLUG.test(secret) ? 0 : secret.length);
+
+/** Whether a token is one where it stands. Glued to a word, it needs a start of its own and a random rest. */
+function standsOut(text: string, start: number, from: number, end: number): boolean {
+  const [before, secret] = [text.slice(Math.max(0, start - 60), start), text.slice(from, end)];
+  if (BASE64_RUN.test(before) || OWN_MASK.test(secret)) return false;
+  if (!WORD_END.test(before)) return true;
+  const opening = text.slice(start, from);
+  const isInCode = opening.length < 6 && (/^[\w-]{60}$/.test(before) || /^[A-Z\d]+$/.test(before.slice(-1) + opening));
+  return (
+    !COMMON_START.test(opening) && !isInCode && (looksGenerated(secret) || /[a-z][A-Z]{2}.*[a-z][A-Z]{2}/.test(secret))
+  );
+}
 
 const token = (kind: string, start: string, rest: string, measure?: Rule['measure']): Rule => ({
   kind,
   form: 'token',
   start,
   mark: `(?:${start})${rest.replace(/\{(\d+),\d+\}.*/, '{$1}')}`,
-  pattern: `${START}(${start})(${rest})`,
+  pattern: `(${start})(${rest})`,
   ...(measure && { measure }),
 });
 
@@ -74,8 +83,8 @@ const value = (kind: string, mark: string, pattern: string, measure?: Rule['meas
  * length of one kind of Anthropic's and OpenAI's keys; and for AWS and URLs it does not say where the secret stands.
  */
 const RULES: readonly Rule[] = [
-  token('Anthropic key', 'sk-ant-(?:[a-z]{3,8}\\d\\d-)?', '[\\w-]{20,400}'),
-  token('OpenAI key', 'sk-(?:proj|svcacct|admin)-', '[\\w-]{20,400}'),
+  token('Anthropic key', 'sk-ant-(?:[a-z]{3,8}\\d\\d-)?', '[\\w-]{20,400}', unlessSlug),
+  token('OpenAI key', 'sk-(?:proj|svcacct|admin)-', '[\\w-]{20,400}', unlessSlug),
   token('API key', 'sk-(?:or-v1-)?', '[A-Za-z\\d]{32,200}', ifRandom),
   token('AWS key id', 'A[KS]IA', '[A-Z\\d]{16,16}(?![A-Za-z\\d])'),
   token('Google key', 'AIza', '[\\w-]{35,35}(?![A-Za-z\\d])'),
@@ -91,13 +100,13 @@ const RULES: readonly Rule[] = [
     kind: 'JWT',
     form: 'token',
     mark: '\\.eyJ',
-    pattern: `${START}(?<![_-])(eyJ[\\w-]{8,2000}\\.eyJ[\\w-]{4,16000}\\.)([\\w-]{16,2000})`,
+    pattern: `(eyJ(?<!eyJ[\\w-]{0,40}eyJ)[\\w-]{8,2000}\\.eyJ[\\w-]{4,16000}\\.)([\\w-]{16,2000})`,
   },
   value('Slack webhook', 'hooks\\.slack', 'hooks\\.slack\\.com/services/T\\w{1,40}/B\\w{1,40}/([A-Za-z\\d]{16,80})'),
   value(
     'AWS secret key',
     '(?:ecret|ECRET)[ _-]?(?:[aA]ccess|ACCESS|[kK]ey|KEY)',
-    `(?:[sS]ecret|SECRET)[ _-]?(?:(?:[aA]ccess|ACCESS)[ _-]?)?(?:[kK]ey|KEY)(?:${ASSIGNED}| is | \\[None\\]: | )([A-Za-z\\d/+]{40})(?![\\w/+=])`,
+    `(?:[sS]ecret|SECRET)[ _-]?(?:(?:[aA]ccess|ACCESS)[ _-]?)?(?:[kK]ey|KEY)(?:${ASSIGNED}["']?| is | \\[None\\]: | )([A-Za-z\\d/+]{40})(?![\\w/+=])`,
   ),
   // As in the console's CSV, or a pasted pair.
   value(
@@ -110,7 +119,7 @@ const RULES: readonly Rule[] = [
   value(
     'Basic credentials',
     'Basic [A-Za-z\\d+/]{12}',
-    `[Aa]uthorization${ASSIGNED}Basic ([A-Za-z\\d+/]{12,1000}={0,2})`,
+    `[Aa]uthorization${ASSIGNED}["']?Basic ([A-Za-z\\d+/]{12,1000}={0,2})`,
   ),
   value(
     'password in a URL',
@@ -119,59 +128,20 @@ const RULES: readonly Rule[] = [
     `://([^\\s:/"<>\\\\]{0,100}):(?!\\d{1,5}[/?#,'])([^${NO_PASSWORD}/]{3,200}|[^${NO_PASSWORD}@:]{3,200})@(?=[\\w[$%{<-])`,
     (secret, [, user]) => (secret === user ? 0 : ifPassword(secret)),
   ),
+  // Sentry's addresses have a public key in that place.
   value(
-    'password in a connection string',
-    '=(?<=[?&;] ?(?:[Pp]assword|PASSWORD|[Pp]wd|PWD)=)',
-    `(?:[?&](?:[Pp]assword|pwd)=([^\\s"'&<>\\\\\\x60]{4,200})|=[^\\s;"]{1,100}; ?(?:[Pp]assword|PASSWORD|[Pp]wd|PWD)=([^\\s"';<>\\\\\\x60]{4,200}))`,
-    ifPassword,
+    'token in a URL',
+    '://[\\w-]{20,255}[:@]',
+    'https?://([\\w-]{20,255})(?::(?:x-oauth-basic)?)?@(?![\\w.-]{0,80}sentry)(?=\\w)',
+    (secret) => (looksGenerated(secret) ? secret.length : 0),
   ),
-  value(
-    'assigned secret',
-    '(?:_KEY|OKEN|CRET|WORD|pi[_-]?[kK]ey|oken|cret)[\\\\"\'\\s]{0,24}[=:][\\\\"\'\\s>]{0,24}[\\w.~+/-]{16}',
-    `(?:(?:API|SECRET|ACCESS|PRIVATE)_KEY|_TOKEN|SECRET|PASSWORD|[aA]pi[_-]?[kK]ey|_authToken|client_secret|(?:access|refresh)_token)${ASSIGNED}(\\w[\\w.~+/-]{15,4000}={0,2})(?![\\w(])`,
-    (secret) => (/\d/.test(secret) ? ifRandom(secret) : 0),
-  ),
+  value('password in a connection string', CONNECTION.mark, CONNECTION.pattern, connectionLength),
+  value('assigned secret', ASSIGNMENT.mark, ASSIGNMENT.pattern, assignedLength),
 ];
 
-const KEY_HEAD = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
-/** The longest that a private key gets, with line numbers and escapes. */
-export const LONGEST_SECRET = 32_768;
-/** Line numbers, diff marks, quotes and indents stand between a key's lines; so do the headers of an encrypted one. */
-const LONGEST_GAP = 200;
-const KEY_LINE = /(?<![A-Za-z\d+/\\])[A-Za-z\d+/]{16,}={0,2}/g;
-const LAST_KEY_LINE = /(?<![A-Za-z\d+/\\])(?=[\d+/]*[A-Za-z])[A-Za-z\d+/]{2,15}={0,2}(?=[^A-Za-z]{0,40}$)/;
-/** A key's first line starts with its format and its algorithm. */
-const KEY_PREAMBLE = 44;
-
-function* keyLinesIn(text: string): Generator<Sighting> {
-  for (const head of text.matchAll(KEY_HEAD)) {
-    const from = head.index + head[0].length;
-    const stop = text.indexOf('-----', from);
-    const body = text.slice(from, Math.min(stop < 0 ? text.length : stop + 1, from + LONGEST_SECRET));
-    const lines: Span[] = [];
-    for (const { 0: line, index } of body.matchAll(KEY_LINE)) {
-      const gap = body.slice(lines.at(-1)?.end ?? 0, index);
-      // Words after a key that was cut short are the conversation's again.
-      if (gap.length > LONGEST_GAP || (lines.length && /[A-Za-z]{3} [A-Za-z]/.test(gap))) break;
-      if (!STAND_IN.test(line) && (lines.length || (line.length >= 32 && /^\+?M|\d/.test(line))))
-        lines.push({ start: index, end: index + line.length });
-    }
-    const end = lines.at(-1)?.end;
-    if (!end) continue;
-    const isClosed = stop >= 0 && stop - from - end < LONGEST_GAP && /^-{5,6}END/.test(text.slice(stop, stop + 9));
-    const last = isClosed && LAST_KEY_LINE.exec(body.slice(end));
-    if (last) lines.push({ start: end + last.index, end: end + last.index + last[0].length });
-    const key = lines.map((line) => body.slice(line.start, line.end));
-    for (const [at, line] of lines.entries()) {
-      const value = key[at] as string;
-      const open = at ? 0 : Math.min(KEY_PREAMBLE, value.length);
-      yield { kind: 'private key', form: 'key line', value, open, key, start: from + line.start, end: from + line.end };
-    }
-  }
-}
-
-/** Whether something can hide a secret from a search: an escape of plain ASCII, or UTF-16. */
-export const mayHide = (text: string) => text.includes('\0') || /\\(?:\/|u00[2-7])/.test(text);
+/** Whether something can hide a secret from a search: an escape of plain ASCII, a terminal code, or UTF-16. */
+export const mayHide = (text: string) =>
+  text.includes('\0') || text.includes('\x1b') || /\\(?:\/|u00(?:[2-7]|1[bB]))/.test(text);
 
 /**
  * A few short patterns are scanned twice as fast as one of all the marks. Most tokens have a separator after
@@ -208,11 +178,15 @@ export function secretsIn(text: string): Sighting[] {
     for (let match = search.exec(text); match; match = search.exec(text)) {
       const [from = 0, to = 0] = match.indices?.findLast(Boolean) ?? [];
       const length = measure ? measure(text.slice(from, to), match) : to - from;
-      // What the preset was shown may run on into the next token.
-      if (form === 'token' && length) search.lastIndex = from + length;
-      if (!length || (!kind.startsWith('password') && STAND_IN.test(text.slice(from, from + length)))) continue;
       const [start, end] = [form === 'token' ? match.index : from, from + length];
-      if (form === 'token' && BASE64_RUN.test(text.slice(Math.max(0, start - 60), start))) continue;
+      const isSecret =
+        length > 0 &&
+        (kind.startsWith('password') || !STAND_IN.test(text.slice(from, end))) &&
+        (form !== 'token' || standsOut(text, start, from, end));
+      // A match may run on into the next secret. After a miss, only its end is read again, which bounds the time.
+      if (isSecret) search.lastIndex = end;
+      else search.lastIndex = Math.max(from, search.lastIndex - LONGEST_REREAD);
+      if (!isSecret) continue;
       found.push({ kind, form, value: text.slice(start, end), open: from - start, start, end });
     }
   }

@@ -1,4 +1,5 @@
 import { asObject, asString, valuesIn } from '../json.ts';
+import { maskedValue } from '../secrets/mask.ts';
 import { count, preview, size } from '../text/words.ts';
 import type { CallPart, MediaPart, NotePart, ResultPart } from './parts.ts';
 
@@ -8,8 +9,9 @@ const GIST_LENGTH = 100;
 
 export function gistOf({ input }: Pick<CallPart, 'input'>): string {
   const fields = asObject(input) ?? { input };
-  const values = [...TELLING_KEYS.map((key) => fields[key]), ...Object.values(fields)];
-  return preview(values.map(asString).find(Boolean) ?? '', GIST_LENGTH);
+  const firstText = (values: unknown[]) => values.map(asString).find(Boolean);
+  const telling = firstText(TELLING_KEYS.map((key) => fields[key]));
+  return preview(telling ?? firstText(Object.values(maskedValue(fields))) ?? '', GIST_LENGTH);
 }
 
 function outcomeOf(result: ResultPart | undefined): string {
@@ -32,7 +34,10 @@ export function folded(part: Foldable): { name: string; gist: string; outcome: s
   const result = part.kind === 'call' ? part.result : part;
   const head =
     part.kind === 'call'
-      ? { name: preview(part.name), gist: gistOf(part) || preview(valuesIn(part.input).join(' '), GIST_LENGTH) }
+      ? {
+          name: preview(part.name),
+          gist: gistOf(part) || preview(valuesIn(maskedValue(part.input)).join(' '), GIST_LENGTH),
+        }
       : { name: 'Result', gist: '' };
   return { ...head, outcome: outcomeOf(result), isError: result?.isError ?? false };
 }

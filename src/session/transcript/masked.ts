@@ -1,24 +1,11 @@
-import { mapStrings } from '../json.ts';
-import { masked } from '../secrets/mask.ts';
+import { masked, maskedValue } from '../secrets/mask.ts';
 import type { Part } from './parts.ts';
 import type { Entry, Transcript } from './transcript.ts';
-
-/** Some secrets are known only by the key that they stand under, so an input is masked as JSON where that holds. */
-function maskedInput(input: unknown): unknown {
-  const json = JSON.stringify(input) ?? '';
-  const hidden = masked(json);
-  if (hidden === json) return input;
-  try {
-    return JSON.parse(hidden);
-  } catch {
-    return mapStrings(input, masked);
-  }
-}
 
 function maskedPart<Some extends Part>(part: Some, isFolded: boolean): Some {
   if (part.kind === 'media' || (isFolded && (part.kind === 'result' || part.kind === 'thinking'))) return part;
   if (part.kind !== 'call') return { ...part, text: masked(part.text) };
-  return { ...part, input: maskedInput(part.input), result: part.result && maskedPart(part.result, isFolded) };
+  return { ...part, input: maskedValue(part.input), result: part.result && maskedPart(part.result, isFolded) };
 }
 
 function* maskedEntries(entries: Iterable<Entry>, isFolded: boolean): Generator<Entry> {

@@ -476,3 +476,22 @@ test('no command prints a secret', () => {
     for (const piece of [KEY.slice(13, 21), password]) expect(stdout + stderr, args.join(' ')).not.toContain(piece);
   }
 });
+
+test('nothing prints a secret that only its key in a tool input shows', () => {
+  const secrets = [1, 2, 3].map((seed) => `7${noise(seed, 9)}(${noise(-seed, 4)}!${noise(seed + 5, 6)}`);
+  const inputs = [{ password: secrets[0], db: 'beds' }, { api_key: secrets[1] }, { env: { API_KEY: secrets[2] } }];
+  const file = install(
+    session('keyed', (s) => {
+      for (const input of inputs) s.toolTurn({ name: 'mcp__db__open', input }, { content: 'ok '.repeat(9000) });
+      s.turn();
+    }),
+  );
+  const trimming = ['trim', file, '--budget', '2000', '--dry-run', '--diff'];
+  const reports = [['show', file, '--context'], ['find', 'mcp__db__open', '--tools'], trimming];
+  const shown = ['text', 'markdown', 'html', 'json'].map((format) => ['show', file, '--tools', '--format', format]);
+  for (const args of [['show', file], ...shown, ...reports, ...reports.map((words) => [...words, '--json'])]) {
+    const { stdout } = cdce(args);
+    expect(stdout, args.join(' ')).toContain('masked');
+    for (const secret of secrets) expect(stdout, args.join(' ')).not.toContain(secret.slice(0, 10));
+  }
+});
