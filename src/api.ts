@@ -209,7 +209,7 @@ export interface ScrubResult {
   files: ScrubbedFile[];
   /** The files that still hold one of the secrets, each with the reason, and any `session` to scrub next. */
   remaining: (ScrubbedFile & { reason: 'not targeted' | 'not a session' | 'format' | 'hard link'; session?: string })[];
-  /** The other files of the config folder that could not be searched. */
+  /** The files and folders that could not be searched. */
   unread: { path: string; failure: string }[];
   /** Blocks that were signed over a secret. A dry run does not count them. */
   removedThinking?: number;

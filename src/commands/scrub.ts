@@ -23,5 +23,5 @@ export async function run({ targets = [], all, text = [], dryRun, json }: Args<'
   const texts = [...text.filter((one) => one !== STREAM), ...(text.includes(STREAM) ? await textsFromStdin() : [])];
   const result = await scrub(targets, { all, text: texts, dryRun, configDir });
   print(json ? [toJson(result)] : scrubReport(result, namer(configDir)));
-  return result.remaining.length ? 1 : 0;
+  return result.remaining.length || result.unread.length ? 1 : 0;
 }

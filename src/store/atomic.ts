@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { Refusal } from '../session/refusal.ts';
 import { type Checksum, isExactly } from './checksum.ts';
+import { ifExists } from './failure.ts';
 import { realPath } from './layout.ts';
 import { withFile } from './open-file.ts';
 import { rename } from './rename.ts';
@@ -94,6 +95,9 @@ export async function assertFreeFor(target: string, written: Checksum): Promise<
 
 /** Writes a copy, which must not take the place of anything else. */
 export async function writeCopy(target: string, chunks: Chunks, isDerived = false): Promise<void> {
+  if (!target) throw new Refusal('the name of the file to write is empty');
+  if (!fs.existsSync(target) && ifExists(() => fs.lstatSync(target)))
+    throw new Refusal(`${target} is a link that leads nowhere; cdce will not replace it`);
   const real = fs.existsSync(target) ? realPath(target) : target;
   fs.mkdirSync(path.dirname(real), { recursive: true });
   await writeAtomic(real, chunks, isDerived, (written) => assertFreeFor(target, written));

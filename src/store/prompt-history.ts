@@ -52,3 +52,15 @@ export function rewritePrompts(file: string, change: PromptChange, options: Shar
   }
   return rewriteShared(file, rewritten, { ...options, isAppendOnly: true });
 }
+
+export const sessionOfPrompt = (line: string) => /"sessionId":\s?"([^"]*)"/.exec(line)?.[1] ?? '';
+
+/** The files in which the client keeps the long pastes of prompts, each with the id of its prompt's session. */
+export function* pastesOf(configDir: string): Generator<[file: string, session: string]> {
+  for (const bytes of promptLines(promptHistoryFile(configDir))) {
+    if (!bytes.includes('"contentHash"')) continue;
+    const line = bytes.toString('latin1');
+    for (const [, hash] of line.matchAll(/(?<!\\)"contentHash":\s?"(\w{1,100})"/g))
+      yield [path.join(configDir, 'paste-cache', `${hash}.txt`), sessionOfPrompt(line)];
+  }
+}

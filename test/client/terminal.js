@@ -60,6 +60,8 @@ export async function openClient(version, cwd, args, variables) {
     see,
     screen,
     type,
+    press: (key) => tmux('send-keys', key),
+    requests,
     kill,
     quit: () => end(() => type('/exit')),
     /** Sends a prompt, waits for the reply, and returns the request. */

@@ -55,6 +55,7 @@ test('it reads stdin and writes stdout, with the report on stderr', () => {
 test.each([
   ['is the session itself', (file) => file],
   ['already exists', () => write(home('notes.txt'), 'mine')],
+  ['is empty', () => ''],
   ['is a folder', () => folder('reports')],
   ['does not exist', () => home('nowhere', 'bug.jsonl')],
   ...(isPosix ? [['is the session itself', (file) => fs.symlinkSync(file, home('link')) ?? home('link')]] : []),
@@ -65,6 +66,12 @@ test.each([
   const before = state();
   const { status, stderr } = cdce(['anonymize', file, '--out', out]);
   expect([status, stderr, state()]).toEqual([2, expect.stringContaining(cause), before]);
+});
+
+test.runIf(isPosix)('--out leaves a link that leads nowhere', () => {
+  fs.symlinkSync(home('gone'), home('link'));
+  expect(cdce(['anonymize', install(brokenSession()), '--out', home('link')]).stderr).toContain('leads nowhere');
+  expect([fs.readlinkSync(home('link')), fs.existsSync(home('gone'))]).toEqual([home('gone'), false]);
 });
 
 test('it needs --out, and a session', () => {

@@ -1,6 +1,7 @@
 import { topicsOf } from '../../checks/topics.ts';
 import { type ApiError, readError } from '../../session/api-error/api-error.ts';
 import { complaintOf, namesMedia } from '../../session/api-error/media.ts';
+import { statedLimits } from '../../session/api-error/stated-limits.ts';
 import type { Subject } from '../../session/api-error/subject.ts';
 import { LONGEST_ERROR } from '../../session/api-error/wording.ts';
 import { ERROR_WORDS, FORMAT_NAMES } from './error-words.ts';
@@ -12,24 +13,44 @@ const PRIVATE = String.raw`(?<private>\w+:\/\/[^\s"'\\]+|(?<=[{,] ?\\*["']input\
 const WORD = String.raw`(?:\w|[^\0-\x7f·])+`;
 const PIECE = new RegExp(String.raw`${PRIVATE}|\d{1,3}(?:,\d{3})+\b|${WORD}(?:[-.@/'+~]${WORD})*`, 'gs');
 const POSITION = /^(?:body[./])?(?:messages|contents?|tools|system|input)[./]/;
-/** What shows a number to be a status, a place in the request or a size, and not an account. */
-const BEFORE_FIGURE =
-  /(?:(?:messages|contents?|parts|tools|system)\[|(?:line|column|char|index|maximum of|most|max) |[>+] ?)$/;
+/** What shows a number to be a place in the request or a size, and not an account. */
+const BEFORE_PLACE = /(?:(?:messages|contents?|parts|tools|system)\[|\b(?:line|column|char|index) )$/;
+const BEFORE_FIGURE = /(?:(?:maximum of|most|max) |[>+] ?)$/;
+const BEFORE_ACCOUNT = /(?:\b|_)(?:id|user|account|org\w*|project|team|key|number|balance)\W{1,4}$/i;
+/** In any other error, a size is a quota or a price of the user's. */
+const ABOUT_SIZES = new Set<Subject | undefined>(['context', 'media', 'request-size', 'setting', 'breakpoints']);
 const AFTER_FIGURE = /^ ?(?:[>+]|(?:PDF )?(?:tokens?|bytes|[kmg]i?b|px|pixels|pages?|images?|maximum)\b)/i;
 const FIGURE = /^(?:[\d,]{1,9}(?:\.\d{1,2})?(?:[kmg]i?b?|px)?|\d{1,5}x\d{1,5}(?:px)?)$/i;
 
 const isCommon = (word: string) =>
   FORMAT_NAMES.has(word) || word.split(/[-_./']/).every((part) => ERROR_WORDS.has(part.toLowerCase()));
 
+/** Judges each number by its place, in order: the same digits may be a limit here and an account there. */
+function figuresOf(text: string, { status, subject, limits }: ApiError) {
+  const meaning = JSON.stringify(statedLimits(text));
+  let [hasStatus, needed] = [false, text];
+  return (word: string, at: number): boolean => {
+    if (!FIGURE.test(word)) return false;
+    const [before, end] = [text.slice(Math.max(0, at - 20), at), at + word.length];
+    if (!hasStatus && word === String(status)) {
+      hasStatus = true;
+      return true;
+    }
+    if (BEFORE_PLACE.test(before)) return true;
+    if (!ABOUT_SIZES.has(subject)) return false;
+    const isSize = /[a-z]/i.test(word) || BEFORE_FIGURE.test(before) || AFTER_FIGURE.test(text.slice(end, end + 12));
+    if (isSize && !BEFORE_ACCOUNT.test(before)) return true;
+    if (!Object.values(limits).includes(Number(word.replaceAll(',', '')))) return false;
+    const without = needed.slice(0, at) + 'x'.repeat(word.length) + needed.slice(end);
+    if (JSON.stringify(statedLimits(without)) !== meaning) return true;
+    needed = without;
+    return false;
+  };
+}
+
 /** Keeps the words that errors are made of, and replaces each run of others as one. */
-function withCommonWords(text: string, { status, limits }: ApiError, replace: Replace): string {
-  const stated = [status, ...Object.values(limits)];
-  const isFigure = (word: string, at: number) =>
-    FIGURE.test(word) &&
-    (/[a-z]/i.test(word) ||
-      stated.includes(Number(word.replaceAll(',', ''))) ||
-      BEFORE_FIGURE.test(text.slice(Math.max(0, at - 12), at)) ||
-      AFTER_FIGURE.test(text.slice(at + word.length, at + word.length + 12)));
+function withCommonWords(text: string, error: ApiError, replace: Replace): string {
+  const isFigure = figuresOf(text, error);
   let [result, from] = ['', 0];
   let run: number | undefined;
   const closeRun = () => {

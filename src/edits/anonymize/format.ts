@@ -269,11 +269,14 @@ extend(RECORD, {
   }),
 });
 
-/** For broken text, where the brackets do not say whose key it is. */
+/** For broken text, where the brackets do not say whose key it is. A count or a version there may be a tool's. */
 export const ANYWHERE: Shape = {
   keys: new Map([
-    ...[ATTACHMENT, USAGE, COMPACTION, BLOCK, RECORD].flatMap(({ keys }) => [...keys]),
+    ...[ATTACHMENT, USAGE, COMPACTION, BLOCK, RECORD]
+      .flatMap(({ keys }) => [...keys])
+      .map(([key, shape]) => [key, shape.keepsNumbers ? OPAQUE : shape] as const),
     ...fields({
+      version: OPAQUE,
       'headUuid anchorUuid tailUuid uuids allUuids id': ID,
       type: {
         words: new Set(

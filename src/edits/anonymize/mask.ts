@@ -92,7 +92,8 @@ class Place {
       keys?.get(key) ??
       (this.isUnsure ? ANYWHERE.keys?.get(key) : undefined) ??
       (keys && keepsSlips ? keys.get(spelling(key, keys.keys()) ?? '') : undefined);
-    this.shape = known ?? others;
+    const isToolsOwn = this.isUnsure && known?.keepsNumbers && this.#open.some(({ shape }) => shape.kind === 'json');
+    this.shape = isToolsOwn ? OPAQUE : (known ?? others);
     this.#isKnownKey = Boolean(known);
     return Boolean(known) || (this.isBroken && MESSAGE_KEYS.has(key));
   }

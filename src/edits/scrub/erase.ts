@@ -1,5 +1,5 @@
 import { revise } from '../../engine/revise.ts';
-import { type Patch, Patched } from '../../session/file/patched.ts';
+import { Patched } from '../../session/file/patched.ts';
 import { lineEnd, scanLines } from '../../session/file/scan.ts';
 import { serialize } from '../../session/file/serialize.ts';
 import { chunksOf, countNewlines, type Source, searchBack } from '../../session/file/source.ts';
@@ -7,7 +7,6 @@ import { isThinking } from '../../session/record/api-blocks.ts';
 import { Flaw } from '../../session/record/line.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { Session } from '../../session/resume/session.ts';
-import { countUpTo } from '../../session/secrets/escapes.ts';
 import { staleLines, staleThinkingEdit, unsigning } from './signed.ts';
 
 /** A file without its secrets. */
@@ -25,16 +24,16 @@ function inLayers(top: Patched, ...below: Patched[]): Erased {
   return { chunks: () => chunksOf(whole(top)), sizeOf, removedThinking: 0 };
 }
 
-export const erased = (source: Source, patches: readonly Patch[]): Erased => inLayers(new Patched(source, patches));
+export const erased = (patched: Patched): Erased => inLayers(patched);
 
 /** The session with its patches. Each line that has one knows its earlier form, as after any edit. */
 function sessionOf(source: Source, patched: Patched, top: Source = patched): Session {
   const [lines, old] = [scanLines(whole(top)), scanLines(whole(source))];
-  const starts = lines.length === old.length ? old.map(({ body }) => ('start' in body ? body.start : 0)) : [];
-  for (const start of patched.oldStarts) {
-    const at = countUpTo(starts, start) - 1;
-    if (lines[at] && old[at]) lines[at].original = old[at];
-  }
+  if (lines.length === old.length)
+    for (const [at, line] of lines.entries()) {
+      const was = old[at];
+      if (was && 'source' in was.body && patched.touches(was.body)) line.original = was;
+    }
   return new Session(lines);
 }
 
@@ -54,8 +53,7 @@ function endOfLines(session: Session, lines: number): number {
  * A session without its secrets, or the thinking that was signed over them. Nothing else changes, so any damage stays
  * as it is, for `fix`.
  */
-export async function erasedSession(source: Source, patches: readonly Patch[]): Promise<Erased> {
-  const patched = new Patched(source, patches);
+export async function erasedSession(source: Source, patched: Patched): Promise<Erased> {
   if (searchBack(source, 'thinking"', source.size) < 0) return inLayers(patched);
   let session = sessionOf(source, patched);
   const stale = staleLines(session);

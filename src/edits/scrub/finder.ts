@@ -1,9 +1,11 @@
 import type { Span } from '../../session/secrets/escapes.ts';
 import { mayHide } from '../../session/secrets/rules.ts';
 import { type Needle, SHORTEST_PIECE } from './secrets.ts';
+import { Slugs } from './slugs.ts';
 
 export interface Copy extends Span {
   needle: Needle;
+  isSlug?: boolean;
 }
 
 const GRAM = 8;
@@ -32,7 +34,7 @@ function counts(text: string, copy: Copy, offset: number): boolean {
   const { value, open, shortest, fits } = copy.needle;
   const length = copy.end - copy.start;
   if (length === value.length) return fits?.(...around(text, copy)) ?? true;
-  if (length < SHORTEST_PIECE || offset + length - Math.max(open, offset) < TELLING) return false;
+  if (copy.needle.wide || length < SHORTEST_PIECE || offset + length - Math.max(open, offset) < TELLING) return false;
   if (length >= shortest && new Set(text.slice(copy.start, copy.end)).size >= TELLING) return true;
   const [before, after] = around(text, copy);
   if (offset + length === value.length) return CUT_BEFORE.test(before);
@@ -50,8 +52,12 @@ export class Finder {
   readonly #shortPattern: RegExp | undefined;
   /** Some needle has a character that JSON writes, or may write, as an escape. */
   readonly #isEscaped: boolean;
+  readonly slugs: Slugs;
+  readonly hasWide: boolean;
 
   constructor(needles: readonly Needle[]) {
+    this.slugs = new Slugs(needles);
+    this.hasWide = needles.some(({ wide }) => wide);
     this.#short = new Map(needles.flatMap((one) => (one.value.length < SHORTEST_PIECE ? [[one.value, one]] : [])));
     const values = [...this.#short.keys()].sort((a, b) => b.length - a.length);
     this.#shortPattern = values.length ? new RegExp(values.map(escaped).join('|'), 'g') : undefined;
@@ -73,13 +79,18 @@ export class Finder {
     mayHide(text) ||
     (this.#isEscaped && text.includes('\\')) ||
     (this.#shortPattern && text.search(this.#shortPattern) >= 0) ||
-    this.#long(text, true).length > 0;
+    this.#long(text, true).length > 0 ||
+    this.slugs.copiesIn(text).length > 0;
 
   copiesIn = (text: string): Copy[] => {
     const copies = this.#long(text, false);
-    for (const { 0: value, index } of this.#shortPattern ? text.matchAll(this.#shortPattern) : []) {
+    const search = this.#shortPattern;
+    for (let match = search?.exec(text); search && match; match = search.exec(text)) {
+      const { 0: value, index } = match;
       const copy = { needle: this.#short.get(value) as Needle, start: index, end: index + value.length };
       if (counts(text, copy, 0)) copies.push(copy);
+      // The other byte order may match one byte on.
+      if (copy.needle.wide) search.lastIndex = index + 1;
     }
     return copies;
   };

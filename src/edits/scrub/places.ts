@@ -65,31 +65,32 @@ function placeIn({ kind, path, start, end }: Token, json: string, copy: Span): P
   if (isMedia(key, value, copy)) return 'opaque';
   if (input >= 0) return 'text';
   if (SEALED_KEY.test(key) && !isOutput && /^[A-Za-z\d+/\\=]*$/.test(value)) return 'opaque';
-  const isWord = !value.includes(' ') || PATH_KEY.test(key);
-  return isWord && (isOutput ? NAMING_KEY_IN_OUTPUT : NAMING_KEY).test(key) ? 'name' : 'text';
+  const isNaming = (isOutput ? NAMING_KEY_IN_OUTPUT : NAMING_KEY).test(key);
+  return isNaming && (PATH_KEY.test(key) || !value.includes(' ')) ? 'name' : 'text';
 }
 
-function loosePlaces(line: string, copies: readonly Span[]): Place[] {
+type Placer = (copy: Span) => Place;
+
+function loosePlacer(line: string): Placer {
   const fields = [...line.matchAll(LOOSE_FIELD)];
   const starts = fields.map(({ index }) => index);
-  return copies.map((copy) => {
+  return (copy) => {
     const field = fields[countUpTo(starts, copy.start) - 1];
     if (!field || copy.start >= field.index + field[0].length) return 'text';
     const [, key = '', value = ''] = field;
     if (copy.start <= field.index + key.length) return FIELD_NAME.test(key) ? 'name' : 'key';
     if (SEALED_KEY.test(key) || isMedia(key, value, copy)) return 'opaque';
     return NAMING_KEY.test(key) ? 'name' : 'text';
-  });
+  };
 }
 
-/** The place of each copy in a line of a session. They are in order, and apart. */
-export function placesOf(line: string, copies: readonly Span[]): Place[] {
-  if (!parseRecord(line)) return loosePlaces(line, copies);
-  const places: Place[] = [];
-  for (const token of tokensOf(line)) {
-    for (let copy = copies[places.length]; copy && copy.start < token.end; copy = copies[places.length])
-      places.push(placeIn(token, line, copy));
-    if (places.length === copies.length) break;
-  }
-  return copies.map((_, at) => places[at] ?? 'opaque');
+/** Tells the place of each copy in a line of a session. It has to be asked in order. */
+export function placerFor(line: string): Placer {
+  if (!parseRecord(line)) return loosePlacer(line);
+  const tokens = tokensOf(line);
+  let token: Token | undefined = tokens.next().value;
+  return (copy) => {
+    while (token && token.end <= copy.start) token = tokens.next().value;
+    return token ? placeIn(token, line, copy) : 'opaque';
+  };
 }

@@ -5,28 +5,50 @@ import { merged, type Span, underEscapes } from '../../session/secrets/escapes.t
 import { LONGEST_SECRET } from '../../session/secrets/private-keys.ts';
 import { mayHoldSecret, type Sighting, secretsIn } from '../../session/secrets/rules.ts';
 import type { Copy, Finder } from './finder.ts';
-import { type Place, placesOf } from './places.ts';
+import { type Place, placerFor } from './places.ts';
+import { asUtf16 } from './secrets.ts';
+import { ERASED_SLUG } from './slugs.ts';
 
 /** Stored in sessions, where a later scrub has to know it: never change it. */
 export const PLACEHOLDER = '[secret erased]';
 const PLACEHOLDERS = /\[secret erased\]/g;
 const LEAD_BYTES = 256;
+/** So many backslashes are one under all the layers that are read. */
+const ESCAPED_SLASH = 16;
 
 /** `records`: JSON, one record a line, whose structure has to stay. `text`: anything else. */
 export type Format = 'records' | 'text';
 
-/** A line of records or a block of text, one byte a character. What starts outside `own` is its neighbour's. */
+/** A line of records, or a block of a long one or of text, one byte a character. What starts outside `own` is its neighbour's. */
 interface Stretch {
   text: string;
   position: number;
   own: Span;
+  /** The line of records that it is of. */
+  line?: { text: string; position: number };
+}
+
+/** The blocks of a range, each with enough around it to hold whole what starts in it. */
+function* blocksOf({ start, end }: Span): Generator<Span & { from: number }> {
+  for (let from = start; from < end; from += CHUNK_BYTES)
+    yield { from, start: Math.max(start, from - LEAD_BYTES), end: Math.min(end, from + CHUNK_BYTES + LONGEST_SECRET) };
+}
+
+/** A long line is searched block by block, so that its escapes and its hits are never all in memory. */
+function* stretchesOfLine(text: string, position: number): Generator<Stretch> {
+  const line = { text, position };
+  for (const block of blocksOf({ start: 0, end: text.length })) {
+    let slashes = 0;
+    while (text.charCodeAt(block.start - 1 - slashes) === 0x5c) slashes++;
+    const start = block.start - (slashes % ESCAPED_SLASH);
+    const own = { start: block.from - start, end: block.from - start + CHUNK_BYTES };
+    yield { text: text.slice(start, block.end), position: position + start, own, line };
+  }
 }
 
 function* stretchesOf(range: Range, format: Format, mayHold: (text: string) => boolean): Generator<Stretch> {
   if (format === 'text') {
-    for (let from = range.start; from < range.end; from += CHUNK_BYTES) {
-      const start = Math.max(range.start, from - LEAD_BYTES);
-      const end = Math.min(range.end, from + CHUNK_BYTES + LONGEST_SECRET);
+    for (const { from, start, end } of blocksOf(range)) {
       const text = readRange({ ...range, start, end }).toString('latin1');
       if (mayHold(text)) yield { text, position: start, own: { start: from - start, end: from - start + CHUNK_BYTES } };
     }
@@ -38,7 +60,7 @@ function* stretchesOf(range: Range, format: Format, mayHold: (text: string) => b
     for (let start = 0, end = 0; start < chunk.length; start = end) {
       end = chunk.indexOf('\n', start) + 1 || chunk.length;
       const text = chunk.slice(start, end);
-      if (mayHold(text)) yield { text, position: position + start, own: { start: 0, end: text.length } };
+      if (mayHold(text)) yield* stretchesOfLine(text, position + start);
     }
   }
 }
@@ -48,7 +70,7 @@ const isOwn = ({ own }: Stretch, { start }: Span) => start >= own.start && start
 /** What the rules find, in the lines that `isWanted`. */
 export function* sightingsIn(range: Range, format: Format, isWanted = (_: string) => true): Generator<Sighting> {
   for (const stretch of stretchesOf(range, format, mayHoldSecret)) {
-    if (!isWanted(stretch.text)) continue;
+    if (!isWanted((stretch.line ?? stretch).text)) continue;
     const all = underEscapes(stretch.text, secretsIn, format === 'records');
     // Where two rules see one secret, the first says more about it.
     const found = all.toSorted((a, b) => a.start - b.start || b.end - a.end);
@@ -69,7 +91,9 @@ export interface Hit extends Patch, Copy {
 }
 
 /** Two keys of one object must not become the same, and a number's place takes a string. */
-function placeholderFor(place: Place, nth: number, original: string): string {
+function placeholderFor({ needle, isSlug }: Copy, place: Place, nth: number, original: string): string {
+  if (isSlug) return ERASED_SLUG;
+  if (needle.wide) return asUtf16(PLACEHOLDER, needle.wide);
   const text =
     place === 'number' ? `"${PLACEHOLDER}"` : place === 'key' && nth ? `${PLACEHOLDER} ${nth + 1}` : PLACEHOLDER;
   return original.includes('\0') ? [...text].join('\0') : text;
@@ -83,23 +107,58 @@ function outsidePlaceholders(text: string, copies: Copy[]): Copy[] {
   });
 }
 
-/** Every copy of a known secret, in order, with what takes its place. */
-export function hitsIn(range: Range, format: Format, finder: Finder): Hit[] {
-  const hits: Hit[] = [];
-  const find = (text: string) => outsidePlaceholders(text, finder.copiesIn(text));
+/** In a run of one script, a text also matches one byte off in the other byte order. Letters start at even places. */
+function wideCopiesIn({ text, position }: Stretch, finder: Finder): Copy[] {
+  const copies = finder.copiesIn(text).filter(({ needle }) => needle.wide);
+  const starts = new Set(copies.map(({ start }) => start));
+  return copies.filter(
+    ({ start }) => (position + start) % 2 === 0 || !(starts.has(start - 1) || starts.has(start + 1)),
+  );
+}
+
+function copiesIn(stretch: Stretch, finder: Finder): Copy[] {
+  const { text, line } = stretch;
+  const find = (layer: string) =>
+    outsidePlaceholders(layer, finder.copiesIn(layer)).filter(({ needle }) => !needle.wide);
+  const slugs = line ? finder.slugs.copiesIn(text) : [];
+  const isOutsideSlugs = ({ start }: Copy) => !slugs.some((slug) => start >= slug.start && start < slug.end);
+  const copies = [
+    ...slugs,
+    ...(finder.hasWide ? wideCopiesIn(stretch, finder) : []),
+    ...underEscapes(text, find, Boolean(line)).filter(isOutsideSlugs),
+  ];
+  return merged(copies).filter((copy) => isOwn(stretch, copy));
+}
+
+const readingOf = (line: NonNullable<Stretch['line']>) => ({
+  line,
+  placeOf: placerFor(line.text),
+  // A slice would keep the whole line alive.
+  uuid: /"uuid":"([\w-]{36})"/.exec(line.text)?.[1]?.split('').join(''),
+  keys: 0,
+});
+
+/** Every copy of a known secret, in order and apart, with what takes its place. */
+export function* hitsIn(range: Range, format: Format, finder: Finder): Generator<Hit> {
+  let reading: ReturnType<typeof readingOf> | undefined;
+  let last: Hit | undefined;
   for (const stretch of stretchesOf(range, format, finder.mayHold)) {
-    const { text, position } = stretch;
-    const copies = merged(underEscapes(text, find, format === 'records')).filter((copy) => isOwn(stretch, copy));
-    if (!copies.length) continue;
-    const places = format === 'records' ? placesOf(text, copies) : [];
-    const uuid = format === 'records' ? /"uuid":"([\w-]{36})"/.exec(text)?.[1] : undefined;
-    let keys = 0;
-    for (const [at, { needle, start, end }] of copies.entries()) {
-      const place = places[at] ?? 'text';
+    const { text, position, line } = stretch;
+    for (const copy of copiesIn(stretch, finder)) {
+      const [{ needle }, start, end] = [copy, position + copy.start, position + copy.end];
+      if (last && start < last.end) {
+        last.end = Math.max(last.end, end);
+        continue;
+      }
+      if (last) yield last;
+      if (line && reading?.line !== line) reading = readingOf(line);
+      const offset = line?.position ?? 0;
+      const place = reading?.placeOf({ start: start - offset, end: end - offset }) ?? 'text';
       const isKept = place === 'opaque' || (place === 'name' && !needle.secret.isDistinct);
-      const placeholder = placeholderFor(place, place === 'key' ? keys++ : 0, text.slice(start, end));
-      hits.push({ needle, start: position + start, end: position + end, text: placeholder, isKept, uuid });
+      const nth = reading && place === 'key' ? reading.keys++ : 0;
+      const placeholder = placeholderFor(copy, place, nth, text.slice(copy.start, copy.end));
+      last = { needle, start, end, text: placeholder, isKept, uuid: reading?.uuid };
     }
   }
-  return merged(hits);
+  if (last) yield last;
 }

@@ -11,6 +11,8 @@ export interface Secret {
   isDistinct: boolean;
 }
 
+export type ByteOrder = 'little' | 'big';
+
 /** A string of bytes to look for: a secret, another spelling of it, or one line of it. */
 export interface Needle {
   secret: Secret;
@@ -21,6 +23,8 @@ export interface Needle {
   shortest: number;
   /** Other secrets may hold the whole of it too. */
   isShared?: boolean;
+  /** It is spelt in this UTF-16, and counts only whole. */
+  wide?: ByteOrder;
   /** For one that could be anything else: whether it is the secret between these. */
   fits?: ((before: string, after: string) => boolean) | undefined;
 }
@@ -50,6 +54,11 @@ function spellingsOf(value: string): string[] {
   const plain = value.replace(/%[\dA-Fa-f]{2}/g, (code) => String.fromCharCode(Number.parseInt(code.slice(1), 16)));
   const encoded = [/[^\w.~-]/g, /[^\w.~!*'()-]/g].map((reserved) => plain.replace(reserved, hex));
   return [...new Set([value, plain, ...encoded])].filter((spelling) => spelling === value || spelling.length > 3);
+}
+
+export function asUtf16(text: string, order: ByteOrder): string {
+  const bytes = Buffer.from(text, 'utf16le');
+  return (order === 'big' ? bytes.swap16() : bytes).toString('latin1');
 }
 
 /** The secrets of one run. They are held in memory alone. */
@@ -103,7 +112,13 @@ export class Secrets {
   }
 
   #add(needle: Needle): void {
-    if (!this.#needles.has(needle.value)) this.#needles.set(needle.value, needle);
+    const text = Buffer.from(needle.value, 'latin1').toString();
+    // UTF-16 is searched without its NUL bytes, which leaves Latin-1. Other letters have none.
+    const others: Needle[] = /[\u0100-\uffff]/.test(text)
+      ? (['little', 'big'] as const).map((wide) => ({ ...needle, value: asUtf16(text, wide), wide }))
+      : [{ ...needle, value: text }];
+    for (const one of [needle, ...(text.includes('\ufffd') ? [] : others)])
+      if (!this.#needles.has(one.value)) this.#needles.set(one.value, one);
   }
 }
 

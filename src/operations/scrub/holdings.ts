@@ -3,12 +3,13 @@ import path from 'node:path';
 import type { ScrubbedFile } from '../../api.ts';
 import type { Format } from '../../edits/scrub/search.ts';
 import { isUuid } from '../../session/record/ids.ts';
+import { Refusal } from '../../session/refusal.ts';
 import { cacheDir } from '../../store/cache.ts';
-import { ifExists } from '../../store/failure.ts';
+import { describeFailure, ifExists } from '../../store/failure.ts';
 import { subagentFinder } from '../../store/find.ts';
-import { companionDir, projectsDir, realPath, stemOf } from '../../store/layout.ts';
+import { companionDir, projectsDir, realEntry, realPath, stemOf } from '../../store/layout.ts';
 import { pendingDir } from '../../store/pending.ts';
-import { promptHistoryFile } from '../../store/prompt-history.ts';
+import { pastesOf, promptHistoryFile } from '../../store/prompt-history.ts';
 import { filesUnder, statsOf } from '../../store/scope.ts';
 import { isUndoRecord, type Version, versionsAmong } from '../../store/versions.ts';
 
@@ -49,8 +50,8 @@ export class Holdings {
   readonly #subagents = subagentFinder();
   readonly #configDir: string;
   versions = new Map<string, Version[]>();
-  /** Folders that could not be listed. */
-  readonly unlisted: string[] = [];
+  /** By path, why a folder could not be listed or a file cannot be opened. */
+  readonly unreachable = new Map<string, string>();
 
   /** With no `targets`, every session is one. */
   constructor(configDir: string, targets: readonly string[] | undefined) {
@@ -60,11 +61,12 @@ export class Holdings {
     const history = promptHistoryFile(this.#configDir);
     if (isFile(history))
       this.#set(history, { role: 'history', format: 'records', isSession: false, isTargeted: !targets });
+    if (isFile(history)) this.#addPastes(targets);
     this.lookAtOwn(!targets);
     // By default the client keeps its state beside the config folder.
     for (const file of [...filesUnder(this.#configDir), `${configDir}.json`]) {
       if (isUnder(own, file)) continue;
-      if (statsOf(file)?.isDirectory()) this.unlisted.push(file);
+      if (statsOf(file)?.isDirectory()) this.unreachable.set(file, 'the folder cannot be read');
       const [project = '', name = '', ...below] = isUnder(projects, file)
         ? path.relative(projects, file).split(path.sep)
         : [];
@@ -134,6 +136,21 @@ export class Holdings {
     return this.all.filter(({ role }) => role === 'cdce');
   }
 
+  /** A paste is part of its prompt. A link there leads to a file of the user's. */
+  #addPastes(targets: readonly string[] | undefined): void {
+    const ids = targets && new Set(targets.map(stemOf));
+    const pastes = new Map<string, boolean>();
+    try {
+      for (const [file, id] of pastesOf(this.#configDir)) pastes.set(file, pastes.get(file) || (ids?.has(id) ?? true));
+    } catch (error) {
+      throw new Refusal(`${promptHistoryFile(this.#configDir)}: ${describeFailure(error)}. Nothing was changed`);
+    }
+    for (const [file, isTargeted] of pastes) {
+      const role = realPath(file) === realEntry(file) ? 'side file' : 'other';
+      this.#add(file, { role, format: 'text', isSession: false, isTargeted });
+    }
+  }
+
   /** A link in a session's folder may lead to a file of the user's, which is not cdce's to change. */
   #addPart(file: string, session: string, isTargeted: boolean): void {
     const isSession = isSessionName(file);
@@ -151,6 +168,8 @@ export class Holdings {
 
   #add(file: string, holding: Omit<Holding, 'path'>): void {
     if (isFile(file)) this.#set(file, holding);
+    else if (file.includes('\ufffd') && !statsOf(file))
+      this.unreachable.set(file, 'its name is not UTF-8; rename it, and scrub again');
   }
 
   #set(file: string, holding: Omit<Holding, 'path'>): void {

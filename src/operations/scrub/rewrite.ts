@@ -2,7 +2,8 @@ import { crc32 } from 'node:zlib';
 import { type Erased, erased, erasedSession } from '../../edits/scrub/erase.ts';
 import type { Finder } from '../../edits/scrub/finder.ts';
 import { loadSession } from '../../session/file/load.ts';
-import { bufferSource, type Range } from '../../session/file/source.ts';
+import { Patched } from '../../session/file/patched.ts';
+import { bufferSource, type Range, type Source } from '../../session/file/source.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { temporaryFor } from '../../store/atomic.ts';
 import { beginsAs, type Checksum } from '../../store/checksum.ts';
@@ -84,7 +85,7 @@ export class Rewriter {
     for (const holding of files)
       if (
         holding.role !== 'cdce' ||
-        (await withFile(holding.path, (file) => this.#patches(holding, file.whole).length))
+        (await withFile(holding.path, (file) => !this.#patches(holding, file.whole).next().done))
       )
         holders.add(holding.path);
     const claims = await claimsOn(holdings, (file) => holders.has(file));
@@ -98,18 +99,22 @@ export class Rewriter {
     for (const holding of due.filter(({ role }) => role === 'history')) await this.#rewriteHistory(holding);
   }
 
-  #patches(holding: Holding, range: Range) {
-    return hitsOf(holding, range, this.finder).filter(({ isKept }) => !isKept);
+  *#patches(holding: Holding, range: Range) {
+    for (const hit of hitsOf(holding, range, this.finder)) if (!hit.isKept) yield hit;
+  }
+
+  #patched(holding: Holding, source: Source): Patched {
+    return new Patched(source, this.#patches(holding, { source, start: 0, end: source.size }));
   }
 
   async #stage(holding: Holding, file: OpenFile, claims: readonly Claim[]): Promise<void> {
     const { path, role, isSession, session } = holding;
     if (role === 'session' && !isInProjectFolder(session ?? path)) assertSession(file);
-    const patches = this.#patches(holding, file.whole);
-    if (!patches.length) return;
+    const patched = this.#patched(holding, file);
+    if (!patched.count) return;
     // A file past cdce's limits cannot be read as a session, and its secret has to go even so.
-    const asBytes = (error: unknown) => (error instanceof Refusal ? erased(file, patches) : Promise.reject(error));
-    const result = isSession ? await erasedSession(file, patches).catch(asBytes) : erased(file, patches);
+    const asBytes = (error: unknown) => (error instanceof Refusal ? erased(patched) : Promise.reject(error));
+    const result = isSession ? await erasedSession(file, patched).catch(asBytes) : erased(patched);
     if (role === 'session') this.removedThinking += result.removedThinking;
     for (const claim of claims) {
       const { version, side } = claim;
@@ -121,7 +126,7 @@ export class Rewriter {
   }
 
   async #stageRecord(holding: Holding, file: OpenFile): Promise<void> {
-    let bytes = bytesOf(erased(file, this.#patches(holding, file.whole)));
+    let bytes = bytesOf(erased(this.#patched(holding, file)));
     const checksums = this.#checksums.get(holding.path);
     if (checksums) {
       // Not through its schema, which would drop the keys that it does not know.
@@ -137,11 +142,10 @@ export class Rewriter {
     const temporary = temporaryFor(holding.path);
     (await this.transaction.lock()).note({ scraps: [temporary] });
     const change = (line: Buffer) => {
-      const source = bufferSource(line);
-      const patches = this.finder.mayHold(line.toString('latin1'))
-        ? this.#patches(holding, { source, start: 0, end: line.length })
-        : [];
-      return patches.length ? bytesOf(erased(source, patches)) : undefined;
+      const patched = this.finder.mayHold(line.toString('latin1'))
+        ? this.#patched(holding, bufferSource(line))
+        : undefined;
+      return patched?.count ? bytesOf(erased(patched)) : undefined;
     };
     await rewritePrompts(holding.path, change, { temporary });
   }

@@ -78,7 +78,7 @@ export async function scrub(targets: readonly string[], options: ScrubOptions = 
   const unread: ScrubResult['unread'] = [];
   const finder = new Finder(secrets.needles);
   const tallies = secrets.needles.length ? await survey(holdings, finder, unread) : new Map<string, Tally>();
-  for (const path of holdings.unlisted) unread.push({ path, failure: 'the folder cannot be read' });
+  for (const [path, failure] of holdings.unreachable) unread.push({ path, failure });
   const held = holdings.all
     .flatMap((holding) => (tallies.has(holding.path) ? { ...holding, tally: tallies.get(holding.path) as Tally } : []))
     .sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));

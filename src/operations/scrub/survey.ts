@@ -7,13 +7,15 @@ import { Refusal } from '../../session/refusal.ts';
 import { codeOf, describeFailure } from '../../store/failure.ts';
 import { stemOf } from '../../store/layout.ts';
 import { type OpenFile, withFile } from '../../store/open-file.ts';
+import { sessionOfPrompt } from '../../store/prompt-history.ts';
 import type { Holding, Holdings } from './holdings.ts';
 
 /** The copies in one file, with those that have to stay marked so. */
-export function hitsOf({ format, isState }: Holding, range: Range, finder: Finder): Hit[] {
-  const hits = hitsIn(range, format ?? 'text', finder);
-  for (const hit of hits) hit.isKept ||= !format || (Boolean(isState) && !hit.needle.secret.isDistinct);
-  return hits;
+export function* hitsOf({ format, isState }: Holding, range: Range, finder: Finder): Generator<Hit> {
+  for (const hit of hitsIn(range, format ?? 'text', finder)) {
+    hit.isKept ||= !format || (Boolean(isState) && !hit.needle.secret.isDistinct);
+    yield hit;
+  }
 }
 
 /** A file that has to be changed cannot be passed over. One that is gone holds nothing. */
@@ -29,7 +31,7 @@ async function reading(holding: Holding, use: (file: OpenFile) => void, unread: 
 /** Has the rules look through the targets, their backups, and their prompts in the history. */
 export async function discover({ all }: Holdings, secrets: Secrets, targets: readonly string[]): Promise<void> {
   const ids = new Set(targets.map(stemOf));
-  const isOfTarget = (line: string) => ids.has(/"sessionId":\s?"([^"]*)"/.exec(line)?.[1] ?? '');
+  const isOfTarget = (line: string) => ids.has(sessionOfPrompt(line));
   // Whatever a program calls a session's id, the paths to that session's files need it.
   const sessionIds = new Set(all.flatMap(({ session }) => (session ? stemOf(session) : [])));
   for (const holding of all) {
@@ -52,10 +54,12 @@ export interface Tally {
   otherLinks: number;
 }
 
-function tallyOf(hits: readonly Hit[], file: OpenFile): Tally {
+function tallyOf(hits: Iterable<Hit>, file: OpenFile, { role }: Holding): Tally | undefined {
   const tally: Tally = { copies: new Map(), kept: 0, uuids: new Set(), otherLinks: file.stats.nlink - 1 };
-  let [position, line] = [0, 1];
+  let [position, line, isTelling] = [0, 1, false];
   for (const { needle, start, isKept, uuid } of hits) {
+    // Its first line alone is the same in other keys of its kind.
+    isTelling ||= !needle.isShared || role !== 'other';
     const known = tally.copies.get(needle.secret);
     if (isKept) tally.kept++;
     else if (known) known.count++;
@@ -66,7 +70,7 @@ function tallyOf(hits: readonly Hit[], file: OpenFile): Tally {
     }
     if (uuid && !isKept) tally.uuids.add(uuid);
   }
-  return tally;
+  return isTelling ? tally : undefined;
 }
 
 /** By path, the files that hold a known secret. Forks of the targets, which repeat their lines, join the holdings. */
@@ -77,9 +81,8 @@ export async function survey(holdings: Holdings, finder: Finder, unread: ScrubRe
       // Any file can lie in the config folder, and only the length of a session's lines is bounded.
       const isForeign = holding.role === 'other' && !holding.session;
       const hits = hitsOf(isForeign ? { ...holding, format: 'text' } : holding, file.whole, finder);
-      // Its first line alone is the same in other keys of its kind.
-      const isTelling = ({ needle }: Hit) => !needle.isShared || holding.role !== 'other';
-      if (hits.some(isTelling)) tallies.set(holding.path, tallyOf(hits, file));
+      const tally = tallyOf(hits, file, holding);
+      if (tally) tallies.set(holding.path, tally);
     };
     await reading(holding, count, unread);
   }

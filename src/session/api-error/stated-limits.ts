@@ -29,8 +29,8 @@ function figure(text: string, least: number, ...patterns: string[]): number | un
   return undefined;
 }
 
-/** The words between a limit's name and its figure, as long as they do not turn to what was asked for. */
-const GAP = String.raw`(?:(?!requested|request (?:has|contains|is|was)|got|\bby\b|current|actual|但|当前|实际)[^\d.,;，。]){0,50}`;
+/** The words between a limit's name and its figure, as long as they do not turn to what was asked for, or by whom. */
+const GAP = String.raw`(?:(?!requested|request (?:has|contains|is|was)|got|\bby\b|\b(?:id:?|user|account|project|org) \x23?\d|current|actual|但|当前|实际)[^\d.,;，。]){0,50}`;
 const MOST = '(?:max|limit|at most|up to|上限|限制|最[大多])';
 
 export function statedLimits(errorText: string): StatedLimits {

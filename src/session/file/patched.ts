@@ -6,46 +6,125 @@ export interface Patch extends Span {
   text: string;
 }
 
-/** A file as it reads with patches, which are in order and apart. No copy of it is made. */
+/** A run of patches, each as three varints: the bytes kept before it, the bytes it replaces, and which text it has. */
+interface Run {
+  packed: string;
+  /** Where the patch before it ends in the original. */
+  from: number;
+}
+
+const RUN_LENGTH = 64;
+const [SHORT_GAP, READ_AHEAD] = [512, 32 * 1024];
+
+function pack(number: number, into: number[]): void {
+  let rest = number;
+  for (; rest > 127; rest = Math.floor(rest / 128)) into.push(128 + (rest % 128));
+  into.push(rest);
+}
+
+/**
+ * A file as it reads with patches, which are in order and apart. No copy of it is made, and a patch takes about three
+ * bytes, as a scrub can have millions.
+ */
 export class Patched implements Source {
   readonly size: number;
-  /** Where each patch starts, here and in the original. */
-  readonly starts: number[];
-  readonly oldStarts: number[];
+  readonly count: number = 0;
+  readonly texts: string[];
+  readonly #runs: Run[];
+  /** Where each run starts, here and in the original. */
+  readonly #starts: number[];
+  readonly #oldStarts: number[];
 
   constructor(
     private readonly original: Source,
-    private readonly patches: readonly Patch[],
+    patches: Iterable<Patch>,
   ) {
-    let growth = 0;
-    this.starts = patches.map(({ start, end, text }) => {
-      const place = start + growth;
+    const [texts, bytes] = [new Map<string, number>(), [] as number[]];
+    const [runs, starts, oldStarts]: [Run[], number[], number[]] = [[], [], []];
+    let [growth, reached, from] = [0, 0, 0];
+    const closeRun = () => bytes.length && runs.push({ packed: String.fromCharCode(...bytes.splice(0)), from });
+    for (const { start, end, text } of patches) {
+      if (this.count++ % RUN_LENGTH === 0) {
+        closeRun();
+        from = reached;
+        starts.push(start + growth);
+        oldStarts.push(start);
+      }
+      if (!texts.has(text)) texts.set(text, texts.size);
+      for (const number of [start - reached, end - start, texts.get(text) as number]) pack(number, bytes);
       growth += text.length - (end - start);
-      return place;
-    });
-    this.oldStarts = patches.map(({ start }) => start);
+      reached = end;
+    }
+    closeRun();
+    // A copy has no room to grow, which counts where every line of a session has its own.
+    [this.#runs, this.#starts, this.#oldStarts] = [runs.slice(), starts.slice(), oldStarts.slice()];
+    this.texts = [...texts.keys()];
     this.size = original.size + growth;
+  }
+
+  /** The patches from the run on that holds `position`, each with its `place` here. */
+  *#patchesAt(position: number, starts: readonly number[]): Generator<Patch & { place: number }> {
+    const first = Math.max(0, countUpTo(starts, position) - 1);
+    let growth = (this.#starts[first] ?? 0) - (this.#oldStarts[first] ?? 0);
+    for (let nth = first; nth < this.#runs.length; nth++) {
+      const { packed, from } = this.#runs[nth] as Run;
+      let [at, end] = [0, from];
+      const next = () => {
+        let [number, unit] = [0, 1];
+        for (; packed.charCodeAt(at) > 127; unit *= 128) number += (packed.charCodeAt(at++) - 128) * unit;
+        return number + packed.charCodeAt(at++) * unit;
+      };
+      while (at < packed.length) {
+        const start = end + next();
+        end = start + next();
+        const text = this.texts[next()] as string;
+        yield { start, end, text, place: start + growth };
+        growth += text.length - (end - start);
+      }
+    }
+  }
+
+  /** Whether a patch starts in this span of the original. */
+  touches(span: Span): boolean {
+    for (const { start } of this.#patchesAt(span.start, this.#oldStarts))
+      if (start >= span.start) return start < span.end;
+    return false;
   }
 
   /** Where the first `size` bytes of the original end here. */
   sizeOf(size: number): number {
-    const at = countUpTo(this.oldStarts, size - 1) - 1;
-    const patch = this.patches[at];
-    return patch ? (this.starts[at] as number) + patch.text.length + Math.max(0, size - patch.end) : size;
+    let result = size;
+    for (const { start, end, text, place } of this.#patchesAt(size - 1, this.#oldStarts)) {
+      if (start >= size) break;
+      result = place + text.length + Math.max(0, size - end);
+    }
+    return result;
   }
 
   fill(target: Buffer, position: number): void {
-    for (let done = 0; done < target.length; ) {
-      const at = countUpTo(this.starts, position + done) - 1;
-      const { text = '', end = 0 } = this.patches[at] ?? {};
-      const into = position + done - (this.starts[at] ?? 0);
-      if (into < text.length) done += target.write(text.slice(into), done, 'latin1');
-      else {
-        const stop = Math.min(target.length, (this.starts[at + 1] ?? this.size) - position);
-        this.original.fill(target.subarray(done, stop), end + into - text.length);
-        done = stop;
-      }
+    const stop = position + target.length;
+    /** How far the target is filled, and how far the original is ahead there. */
+    let [at, shift] = [position, 0];
+    let [ahead, aheadStart]: [Buffer | undefined, number] = [undefined, 0];
+    const copyUpTo = (end: number, isLast: boolean) => {
+      const [from, length] = [at + shift, end - at];
+      if (length <= 0) return;
+      const isRead = ahead && from + length <= aheadStart + ahead.length;
+      // One read serves all the short gaps that follow.
+      if (!isRead && !isLast && length < SHORT_GAP && this.count > 2)
+        [ahead, aheadStart] = [readRange({ source: this.original, start: from, end: from + READ_AHEAD }), from];
+      if (ahead && from + length <= aheadStart + ahead.length)
+        ahead.copy(target, at - position, from - aheadStart, from - aheadStart + length);
+      else this.original.fill(target.subarray(at - position, end - position), from);
+      at = end;
+    };
+    for (const { end, text, place } of this.#patchesAt(position, this.#starts)) {
+      if (place >= stop) break;
+      copyUpTo(place, false);
+      if (at < place + text.length) at += target.write(text.slice(at - place), at - position, 'latin1');
+      shift = end - place - text.length;
     }
+    copyUpTo(stop, true);
   }
 }
 

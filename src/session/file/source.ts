@@ -37,7 +37,7 @@ export function* chunksOf({ source, start, end }: Range): Generator<Buffer> {
 /** Where `needle` last stands wholly before `end`, or -1. */
 export function searchBack(source: Source, needle: string, end: number): number {
   const bytes = Buffer.from(needle);
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES + bytes.length);
+  const buffer = Buffer.allocUnsafe(Math.min(end, CHUNK_BYTES + bytes.length));
   for (let stop = end; stop > 0; stop -= CHUNK_BYTES) {
     const start = Math.max(0, stop - buffer.length);
     const chunk = buffer.subarray(0, stop - start);

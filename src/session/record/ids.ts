@@ -11,12 +11,20 @@ export const apiId = (prefix: string, uuid: string) => `${prefix}_${uuid.replace
 
 export const isUuid = (text: string) => /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text);
 
-/** Unlike any other session's, since the client names plan files after it. */
-export function deriveSlug(title: string, id: string): string {
-  const words = title
+const SLUG = { words: 5, length: 40 };
+
+export const slugWords = (text: string): string[] =>
+  text
     .normalize('NFKD')
     .toLowerCase()
     .replace(/[\u0300-\u036f]/g, '')
-    .match(/[a-z0-9]+/g) ?? ['chat'];
-  return `${words.slice(0, 5).join('-').slice(0, 40)}-${deriveUuid('slug', id).slice(0, 8)}`;
+    .match(/[a-z0-9]+/g) ?? [];
+
+/** Whether the title may have gone on after these words of a slug. */
+export const isSlugCut = (stem: string) => stem.length >= SLUG.length || stem.split('-').length >= SLUG.words;
+
+/** Unlike any other session's, since the client names plan files after it. */
+export function deriveSlug(title: string, id: string): string {
+  const stem = slugWords(title).slice(0, SLUG.words).join('-').slice(0, SLUG.length) || 'chat';
+  return `${stem}-${deriveUuid('slug', id).slice(0, 8)}`;
 }

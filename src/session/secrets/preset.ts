@@ -49,8 +49,9 @@ const MOST_JOINTS = 16;
 export function tokenLength(rule: string, candidate: string): number {
   let length = judgedLength(rule, candidate);
   const run = /[A-Za-z\d]{16}/.exec(candidate);
-  if (length || !run) return length;
-  const joints = [...candidate.slice(run.index).matchAll(JOINT)].slice(0, MOST_JOINTS);
-  for (const { index } of joints) length ||= judgedLength(rule, candidate.slice(0, run.index + index));
+  if (!run) return length;
+  const cuts = Array.from(candidate.slice(run.index).matchAll(JOINT), ({ index }) => run.index + index);
+  for (const cut of cuts.slice(0, MOST_JOINTS))
+    if (cut > length) length = Math.max(length, judgedLength(rule, candidate.slice(0, cut)));
   return length;
 }

@@ -226,3 +226,12 @@ test("the client's own tags and commands stay, and what they hold goes", async (
   expect(own).not.toContain('deploy');
   expect(quoted).not.toContain('thinking');
 });
+
+test.each([
+  'ar":1,"input":{"durationMs":8675314,"version":"8.67.53","usage":{"input_tokens":8675315}}}]}}',
+  'said so","version":"8.67.53","input_tokens":8675309}}]}}',
+])('a line without its start keeps no count or version that may be a tool’s (%#)', async (torn) => {
+  const copy = await faithfulCopy(session('headless', (s) => [s.turn(), s.lines.push(`${torn}\n`)]).bytes);
+  expect(String(copy)).toContain('"version":"');
+  expect(String(copy)).not.toMatch(/86753\d\d|8\.67\.53/);
+});

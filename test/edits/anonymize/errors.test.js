@@ -57,3 +57,13 @@ test.each(['messages.1.content.0.text.payroll: Extra inputs are not permitted', 
     expect(JSON.stringify(recordsOf(copy))).not.toContain('payroll');
   },
 );
+
+test.each([
+  ['403 account 8675309 of Orchard limit 8675309', 0],
+  ['400 user id 8675309 bytes', 0],
+  ['402 Your balance is 12.07, maximum 8675309', 0],
+  ['400 image exceeds 5 MB maximum: user id 8675309 bytes', 0],
+  ['400 for 8675309: prompt is too long: 9000000 tokens > 8675309 maximum', 1],
+])('a number stays in "%s" only where it is the limit', async (message, times) => {
+  expect((await copied(`API Error: ${message}`))[0].split('8675309')).toHaveLength(times + 1);
+});

@@ -486,12 +486,71 @@ test('nothing prints a secret that only its key in a tool input shows', () => {
       s.turn();
     }),
   );
-  const trimming = ['trim', file, '--budget', '2000', '--dry-run', '--diff'];
+  const trimming = ['trim', file, '--max-tokens', '2000', '--dry-run', '--diff'];
   const reports = [['show', file, '--context'], ['find', 'mcp__db__open', '--tools'], trimming];
   const shown = ['text', 'markdown', 'html', 'json'].map((format) => ['show', file, '--tools', '--format', format]);
   for (const args of [['show', file], ...shown, ...reports, ...reports.map((words) => [...words, '--json'])]) {
     const { stdout } = cdce(args);
-    expect(stdout, args.join(' ')).toContain('masked');
+    expect(stdout, args.join(' ')).toContain(
+      args.includes('--json') || args[0] !== 'trim' ? 'masked' : 'mcp__db__open',
+    );
     for (const secret of secrets) expect(stdout, args.join(' ')).not.toContain(secret.slice(0, 10));
   }
+});
+
+test.each(['Grüße-zebra99', 'пароль', 'ключ', 'пароль-zebra', '一二三四', 'pass🔑word'])(
+  'the text %s goes from UTF-16 of either byte order',
+  async (secret) => {
+    const file = install(session('wide', (s) => s.turn()));
+    const little = (word) => Buffer.from(`\ufeffpw ${word} x\r\nда${word}нет\r\n${word}`, 'utf16le');
+    const forms = [little, (word) => little(word).swap16()];
+    const outputs = forms.map((form, at) => write(beside(file, `tool-results/${at}.txt`), form(secret)));
+    await scrub(file, { text: [secret] });
+    expect(outputs.map((output) => fs.readFileSync(output))).toEqual(forms.map((form) => form(ERASED)));
+  },
+);
+
+test.runIf(process.platform === 'linux')('a file whose name is not UTF-8 is named', () => {
+  const file = install(session('latin', (s) => s.turn()));
+  const results = path.dirname(write(beside(file, 'tool-results/a.txt'), ''));
+  fs.writeFileSync(Buffer.concat([Buffer.from(results), Buffer.from('/caf\xe9.txt', 'latin1')]), KEY);
+  const { stdout, status } = cdce(['scrub', file]);
+  expect([status, stdout]).toEqual([1, expect.stringMatching(/caf.\.txt: its name is not UTF-8/)]);
+});
+
+test.each([
+  ['wifi-zebra-horse99-setup-75ca7b8e', 'secret-erased-75ca7b8e'],
+  ['the-wifi-key-is-zebra-75ca7b8e', 'secret-erased-75ca7b8e'],
+  [`${KEY.slice(0, 40).toLowerCase()}-75ca7b8e`, 'secret-erased-75ca7b8e'],
+  ['a-zebra-75ca7b8e'],
+  ['key-sk-ant-api03-masked-75ca7b8e'],
+])('the slug %s keeps nothing of a secret (%#)', async (slug, expected = slug) => {
+  const s = session('slugged', (s) => {
+    s.ask(`Zebra_Horse99 ${KEY} ${s.tag()}`);
+    s.reply();
+    for (const line of s.lines) line.slug = slug;
+  });
+  const file = install(s);
+  await scrub(file, { text: ['Zebra_Horse99'] });
+  expect(new Set(recordsOf(read(file)).map((record) => record.slug))).toEqual(new Set([expected]));
+});
+
+test('a paste is part of the prompt that points to it', async () => {
+  const s = session('pasted', (s) => s.turn());
+  const [file, other] = [install(s), anthropicKey('other')];
+  const pointing = (id, contentHash) => prompt({ id }, '[Pasted text #1]', { pastedContents: { 1: { contentHash } } });
+  write(config('history.jsonl'), pointing(s.id, 'ab12') + pointing('another', 'cd34') + pointing(s.id, 'gone'));
+  const pastes = Object.entries({ ab12: KEY, cd34: `${KEY} ${other}`, ef56: KEY }).map(([hash, content]) =>
+    write(config('paste-cache', `${hash}.txt`), content),
+  );
+  expect((await scrub(file)).remaining).toMatchObject([{ path: pastes[2] }]);
+  expect(pastes.map((paste) => read(paste))).toEqual([ERASED, `${ERASED} ${other}`, KEY]);
+});
+
+test('a line of many blocks loses every copy and nothing else, wherever the blocks meet', async () => {
+  const output = (secret) => Array.from({ length: 9000 }, (_, at) => `${'\\'.repeat(at % 37)}\n${secret}`).join('"');
+  const made = (secret) => session('long', (s) => s.turn() && s.ask(`${output(secret)} ${s.tag()}`));
+  const file = install(made(KEY));
+  expect((await scrub(file)).secrets).toMatchObject([{ copies: 9000 }]);
+  expect(read(file) === String(made(ERASED).bytes)).toBe(true);
 });

@@ -21,5 +21,5 @@ test('any stretch of a patched line reads as its text, after one change or two',
 
 test('a changed line holds only what differs', () => {
   const around = (id) => `{"before":"${'bed '.repeat(5000)}","id":"${id}","after":"${'bean '.repeat(5000)}"}`;
-  expect(patchedRange(textRange(around('old')), around('newer')).source.patches[0].text).toBe('newer');
+  expect(patchedRange(textRange(around('old')), around('newer')).source.texts[0]).toBe('newer');
 });
