@@ -7,8 +7,11 @@ export interface Span {
 const MOST_LAYERS = 4;
 const LETTERS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
 const ESCAPE = /\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|u[\da-fA-F]{4}|["\\/nrtbf])/g;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal code starts with one
-const TERMINAL_CODES = /(?:\x1b(?:\[[\d;?]{0,20}[A-Za-z]|\(B)){1,100}/g;
+const AFTER_ESCAPE = String.raw`(?:\[[\d;?]{0,20}[A-Za-z]|\(B)`;
+const TERMINAL_CODES = new RegExp(`(?:\\x1b${AFTER_ESCAPE}){1,100}`, 'g');
+const CODE_IN_ANY_LAYER = new RegExp(String.raw`(?:\x1b|\\{1,8}u001[bB])${AFTER_ESCAPE}`, 'g');
+
+export const withoutCodes = (text: string) => text.replace(CODE_IN_ANY_LAYER, '');
 
 /** A text's UTF-8, one byte a character, as a file reads in Latin-1. Offsets in it are offsets in the file. */
 export const asBytes = (text: string) => Buffer.from(text).toString('latin1');

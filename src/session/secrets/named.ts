@@ -22,7 +22,7 @@ const quoted = (mark: string) => String.raw`${mark}((?:(?!${mark})[!-[\]-~]|\\(?
 const BARE = String.raw`["'\x60]?((?!=)[!#-&(-;=?-[\]-_a-~]{16,4000})`;
 
 export const ASSIGNMENT = {
-  mark: String.raw`(?:KEY|[kK]ey|OKEN|oken|CRET|cret|SSWO?R?D|sswo?r?d)(?:_\w{1,10}| string)?[\\"'\x60\]*\st]{0,24}[=:>]`,
+  mark: String.raw`(?:KEY|Key|key(?<=[a-z_-]key)|OKEN|oken(?<=[a-z_-][tT]oken)|CRET|cret|SSWO?R?D|sswo?r?d)${STAGE}(?: string)?[\\"'\x60\]*\st]{0,24}[=:>]`,
   pattern: `(?:${NAME})${STAGE}(?:${ASSIGNED}(?:${['"', "'", '\\x60'].map(quoted).join('|')}|${BARE})|>([!-;=?-~]{16,4000})(?=</))`,
 };
 

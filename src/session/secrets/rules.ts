@@ -1,4 +1,4 @@
-import type { Span } from './escapes.ts';
+import { type Span, withoutCodes } from './escapes.ts';
 import { looksGenerated, looksRandom, mayBePassword, STAND_IN } from './looks.ts';
 import { ASSIGNED, ASSIGNMENT, assignedLength, CONNECTION, connectionLength } from './named.ts';
 import { ISSUERS, tokenLength } from './preset.ts';
@@ -139,9 +139,11 @@ const RULES: readonly Rule[] = [
   value('assigned secret', ASSIGNMENT.mark, ASSIGNMENT.pattern, assignedLength),
 ];
 
-/** Whether something can hide a secret from a search: an escape of plain ASCII, a terminal code, or UTF-16. */
-export const mayHide = (text: string) =>
-  text.includes('\0') || text.includes('\x1b') || /\\(?:\/|u00(?:[2-7]|1[bB]))/.test(text);
+const isEncoded = (text: string) => text.includes('\0') || /\\(?:\/|u00[2-7])/.test(text);
+const hasCodes = (text: string) => text.includes('\x1b') || /\\u001[bB]/.test(text);
+
+/** Whether something can hide a secret from a search: an escape of plain ASCII, UTF-16, or a terminal code. */
+export const mayHide = (text: string) => isEncoded(text) || hasCodes(text);
 
 /**
  * A few short patterns are scanned twice as fast as one of all the marks. Most tokens have a separator after
@@ -161,7 +163,8 @@ let gates: RegExp[] | undefined;
 export function mayHoldSecret(text: string): boolean {
   if (text.length < SHORTEST_MATCH) return false;
   gates ??= gatesOf(RULES);
-  return gates.some((gate) => gate.test(text)) || mayHide(text);
+  const plain = hasCodes(text) ? withoutCodes(text) : text;
+  return gates.some((gate) => gate.test(plain)) || isEncoded(text);
 }
 
 let compiled: { rule: Rule; mark: RegExp; pattern?: RegExp }[] | undefined;
