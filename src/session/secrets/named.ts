@@ -1,6 +1,6 @@
 // Values that only the name in front of them shows to be secrets. Code has the same names, with other things behind.
 
-import { looksGenerated, looksRandom, mayBePassword } from './looks.ts';
+import { isScrambled, looksGenerated, looksRandom, mayBePassword } from './looks.ts';
 
 const anyCase = (words: string) =>
   `(?:${words
@@ -31,13 +31,16 @@ const SHORTEST_VALUE = 16;
 const OTHER_VALUE =
   /\$\{|\{\{|\{[\w.]*\}|^\$\(|^\$\w+$|%\(\w+\)s|^<.*>$|:\/\/|^arn:|^[~.]{1,2}\/|^[A-Z]:\\|^[\w./-]*\/[\w.-]+\.[a-z]{2,4}$|^(?:\/[\w.-]+)?\/[a-z.]{3,}\/|^\$\w{1,8}\$|a-z|A-Z|0-9\]|^0x[\da-fA-F]{40}$|^[-+].*\+$/;
 /** Where the next pair of a query, a cookie or a connection string starts. */
-const NEXT_PAIR = /[&;,][\w.-]{1,40}[=:]|&amp;|&&|\|\|/;
+const NEXT_PAIR = /[&;,][\w.-]{1,40}[=:]|&amp;|(?:&&|\|\|)[a-z./]*$/;
 const CALL = /^[!$\w.?]+[([]/;
 const upTo = (text: string, stop: RegExp) => text.slice(0, stop.exec(text)?.index);
 
 function isSecretValue(value: string, mayBeWords: boolean): boolean {
-  if (value.length < SHORTEST_VALUE || !/\d/.test(value) || OTHER_VALUE.test(value)) return false;
-  const joined = /[!#$%^&*@?]/.test(value) ? value.replace(/[^\w.-]/g, '') : value;
+  if (value.length < SHORTEST_VALUE || OTHER_VALUE.test(value)) return false;
+  // Dashes and dots part the words of a name, but among other symbols they are drawn like the rest.
+  const symbols = value.match(/[!#$%^&*@?]/g)?.length ?? 0;
+  const joined = symbols ? value.replace(symbols > 2 ? /[\W_]/g : /[^\w.-]/g, '') : value;
+  if (!/\d/.test(value)) return /^[A-Za-z]{14,}$/.test(joined) && isScrambled(joined);
   return (mayBeWords ? looksRandom : looksGenerated)(joined);
 }
 

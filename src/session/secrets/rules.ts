@@ -1,5 +1,5 @@
 import { type Span, withoutCodes } from './escapes.ts';
-import { looksGenerated, looksRandom, mayBePassword, STAND_IN } from './looks.ts';
+import { isScrambled, looksGenerated, looksRandom, mayBePassword, STAND_IN } from './looks.ts';
 import { ASSIGNED, ASSIGNMENT, assignedLength, CONNECTION, connectionLength } from './named.ts';
 import { ISSUERS, tokenLength } from './preset.ts';
 import { keyLinesIn } from './private-keys.ts';
@@ -56,9 +56,7 @@ function standsOut(text: string, start: number, from: number, end: number): bool
   if (!WORD_END.test(before)) return true;
   const opening = text.slice(start, from);
   const isInCode = opening.length < 6 && (/^[\w-]{60}$/.test(before) || /^[A-Z\d]+$/.test(before.slice(-1) + opening));
-  return (
-    !COMMON_START.test(opening) && !isInCode && (looksGenerated(secret) || /[a-z][A-Z]{2}.*[a-z][A-Z]{2}/.test(secret))
-  );
+  return !COMMON_START.test(opening) && !isInCode && (looksGenerated(secret) || isScrambled(secret));
 }
 
 const token = (kind: string, start: string, rest: string, measure?: Rule['measure']): Rule => ({

@@ -114,6 +114,8 @@ test.each([
   ['DB_PASSWORD="§"', `${noise(2, 6)}!#7${noise(3, 5)}&*${noise(4, 6)}`],
   ["SECRET_KEY = '§'", `django-insecure-${noise(5, 9)}$(^@4${noise(6, 11)}%)=${noise(7, 9)}`.toLowerCase()],
   ['apiKey := "§"'],
+  ['apiKey: §', noise(12, 32, 'letters')],
+  ["SECRET_KEY = '§'", [1, 2, 3, 4, 5].map((seed) => noise(seed, 6).toLowerCase()).join('*_-')],
   ['const API_KEY: string = "§";'],
   ['const API_KEY: &\'static str = "§";'],
   ['os.environ["FOO_API_KEY"] = "§"'],
