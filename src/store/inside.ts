@@ -40,7 +40,7 @@ export function pathInside(root: string, name: string): string {
   let target = root;
   for (const part of parts) {
     target = path.join(target, part);
-    if (ifExists(() => fs.lstatSync(target))?.isSymbolicLink())
+    if (ifExists(() => fs.lstatSync(target, { throwIfNoEntry: false }))?.isSymbolicLink())
       throw new Refusal(`${target} is a symbolic link, which cdce does not write through`);
   }
   return target;

@@ -120,7 +120,8 @@ class Replay {
 
   /** While no file can be put in doubt, a command that makes none is spared the reading. */
   #mayMatter(command: string): boolean {
-    return this.#trusted.size > 0 || command.includes('<<') || (this.#byName.size > 0 && /\b(cp|mv) /.test(command));
+    const mayWrite = command.includes('<<') && /\b(cat\s*[>|<]|tee\s)/.test(command);
+    return this.#trusted.size > 0 || mayWrite || (this.#byName.size > 0 && /\b(cp|mv) /.test(command));
   }
 
   #put(id: string, name: string, extension: string, content: string, citations: Citation[] = []): Artifact {

@@ -12,9 +12,11 @@ import { count } from '../../session/text/words.ts';
 import { ifExists } from '../../store/failure.ts';
 import { type NamedFile, pathInside } from '../../store/inside.ts';
 import { companionDir } from '../../store/layout.ts';
+import { addLoneFile } from '../../store/lone-file.ts';
 import { type OpenFile, retrying, withFile } from '../../store/open-file.ts';
 import { transcriptFiles } from '../../store/transcript.ts';
 import { deliver } from '../deliver.ts';
+import { storeAt } from '../recover.ts';
 import { type Composed, compose, type Passed } from './compose.ts';
 import type { Destination } from './destination.ts';
 
@@ -35,8 +37,13 @@ function* sideFilesOf(composed: Composed) {
 
 function write(placed: Composed, to: Destination, replaces?: OpenFile) {
   const [{ slot, session }, sideFiles] = [placed, sideFilesOf(placed)];
-  return deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, async (delivery) => {
-    if (!replaces && !to.options.out && delivery.transaction) {
+  const { dryRun, out } = to.options;
+  const isLone = !replaces && !dryRun && !out && !placed.isTrimmed && !placed.side?.hasWrites;
+  // An export is thousands of these.
+  if (isLone && !fs.lstatSync(slot.path, { throwIfNoEntry: false }))
+    return addLoneFile(storeAt(to.configDir), slot.path, serialize(session), () => to.assertUnused(slot.sessionId));
+  return deliver('convert', { configDir: to.configDir, dryRun }, async (delivery) => {
+    if (!replaces && !out && delivery.transaction) {
       await delivery.transaction.lock();
       to.assertUnused(slot.sessionId);
     }

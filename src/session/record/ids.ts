@@ -1,10 +1,14 @@
-import { v5 } from 'uuid';
+import { hash } from 'node:crypto';
 
 /** Never change this: imported sessions are recognised by their ids. */
 const NAMESPACE = Buffer.from('7c1e5b0a4f3d4c6e9a52d0c3b8e1f476', 'hex');
 
-/** The same parts always give the same uuid, so that output does not depend on chance. */
-export const deriveUuid = (...parts: (string | number | undefined)[]) => v5(Buffer.from(parts.join('\n')), NAMESPACE);
+/** A version 5 uuid: the same parts always give the same one, so that output does not depend on chance. */
+export function deriveUuid(...parts: (string | number | undefined)[]): string {
+  const hex = hash('sha1', Buffer.concat([NAMESPACE, Buffer.from(parts.join('\n'))]));
+  const variant = '89ab'[Number.parseInt(hex.charAt(16), 16) & 3];
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-5${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
+}
 
 /** An id in the API's style, such as `msg_…` or `toolu_…`. */
 export const apiId = (prefix: string, uuid: string) => `${prefix}_${uuid.replaceAll('-', '').slice(0, 24)}`;

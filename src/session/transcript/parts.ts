@@ -48,7 +48,7 @@ const NOTE_LABELS: readonly [RegExp, string][] = [
 const CLIENT_TAG =
   'system-reminder|ide_\\w+|command-(?:name|message|args|contents)|local-command-\\w+|bash-(?:input|stdout|stderr)|task-notification|[\\w-]+-hook';
 /** The client puts its tags at the start of a line, or one after another. In the middle of a sentence they are quoted. */
-const OPENING = new RegExp(`(?<=(?:^|</(?:${CLIENT_TAG})>)[ \\t]{0,40})<(${CLIENT_TAG})>`, 'gm');
+const OPENING = new RegExp(`<(?<=(?:^|</(?:${CLIENT_TAG})>)[ \\t]{0,40}<)(${CLIENT_TAG})>`, 'gm');
 const INTERRUPTION = /^\[(Request interrupted[^\]]*)\]$/;
 const STOCK_REPLY = /^(No response requested\.|\(no content\))$/;
 
