@@ -27,7 +27,8 @@ const json = flag('Print the result as JSON');
 const out = value('Write the result to this file (- for stdout), and leave the original alone');
 const redact = flag('Leave titles and prompts out, to share the report');
 const port = { ...amount('The port to listen on, at 127.0.0.1'), default: 8765 };
-const maxTokens = value('The budget for what a resume sends: 60000, 60k or 25% (default 150k, or by the window)');
+const maxTokens = (fallback: string) =>
+  value(`The budget for what a resume sends: 60000, 60k or 25% (default ${fallback})`);
 
 const checking = {
   all,
@@ -47,7 +48,7 @@ const importing = {
   'keep-tools': flag('Keep tool calls as blocks, and not as text'),
   'flatten-thinking': flag('Keep thinking as <thinking> text'),
   branch: value('Take the branch that this message id lies on'),
-  'max-tokens': maxTokens,
+  'max-tokens': maxTokens('150k'),
   archive: value('Also keep a readable copy under this folder'),
   out: value('Write the session to this file (- for stdout)'),
   'dry-run': dryRun,
@@ -180,7 +181,7 @@ export const builders = {
   trim: (cli: Argv) =>
     word(cli, 'target')
       .demandOption('target')
-      .options({ 'max-tokens': maxTokens, 'dry-run': dryRun, diff, json, redact })
+      .options({ 'max-tokens': maxTokens("by the model's window"), 'dry-run': dryRun, diff, json, redact })
       .example([
         ['$0 trim 4f2a9c1e', 'Get past "Prompt is too long"'],
         ['$0 trim 4f2a9c1e --max-tokens 25%', 'Keep the dialogue, in a quarter'],
@@ -200,7 +201,7 @@ export const builders = {
 
       .options({
         list: flag('List the chats, and convert nothing'),
-        chat: values('Choose a chat by id, or by words of its title or its text'),
+        chat: values('Choose a chat by id or address, or by words of its title or its text'),
         all: flag('Convert every chat'),
         project: value('Attach a claude.ai project of the export, by name or id'),
         'files-dir': value('Where FILE_UUID.EXT files are (default: beside the input)'),

@@ -12,7 +12,8 @@ export interface StripOptions extends WriteOptions {
 }
 
 export const stripThinking = (input: Input, options: StripOptions = {}): Promise<RepairResult> =>
-  withSession(input, SIGN_OF_THINKING, options, async (loaded) => {
+  // A diff gives the line of every id that it shows.
+  withSession(input, options.diff || SIGN_OF_THINKING, options, async (loaded) => {
     const stripped = await revise(loaded.session, [], [stripThinkingEdit(options.flattenedOnly ?? false)]);
     // Other faults are reported, and left to `fix`.
     const { found } = await examine(withoutExcerpts(stripped.session), checkSteps({}));

@@ -38,10 +38,13 @@ export function groupBySession(reports: readonly Diagnosis[]): Group[] {
 /** The full report on one session. */
 export function sessionReport({ main, files }: Group, name: Namer, fixCommand: string): string[] {
   const subagents = files.slice(1);
-  const rows = [heading(main), ...findingRows(main.findings)];
+  let rows = [heading(main), ...findingRows(main.findings)];
   for (const file of subagents)
     if (file.findings.some(isFault))
-      rows.push(`subagent ${heading({ ...file, title: undefined })}`, ...findingRows(file.findings.filter(isFault)));
+      rows = rows.concat(
+        `subagent ${heading({ ...file, title: undefined })}`,
+        findingRows(file.findings.filter(isFault)),
+      );
   const findings = files.flatMap((file) => file.findings);
   const next = [...files.flatMap((file) => otherAdvice(file, name, file === main)), ...fixAdvice(findings, fixCommand)];
   if (findings.some(isFault)) return [...rows, '', ...next];

@@ -38,6 +38,8 @@ export const INPUT = {
   /** Held in memory at once. */
   lines: 2_000_000,
   nesting: 1000,
+  /** Objects and lists in one line. */
+  containers: 2_000_000,
   imagePixels: 250_000_000,
   chatBytes: 256 * MIB,
   /** An image or PDF that is read into memory. A larger one is kept as a file. */

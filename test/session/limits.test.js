@@ -82,3 +82,15 @@ test.each(['\n', '\r\n', '\r\n \n'])('a run of blank lines, %j, is held as one a
   expect(cdceJson(['fix', file]).files[0].findings).toMatchObject([{ check: 'timestamps', line: blanks + 5 }]);
   expect(read(file) === String(s.bytes).replaceAll(blank === '\r\n' ? '\r' : '\0', '')).toBe(true);
 });
+
+test('a line of more objects than the limit', () => {
+  const line = `{"type":"novel","all":[${'{},'.repeat(3 * INPUT.containers)}{}]}\n`;
+  refusal(['doctor', write(home('a.jsonl'), sound() + line)], /more than 2 million objects/);
+});
+
+test('more junk lines in a row than a call takes arguments', () => {
+  const junk = Array.from({ length: 150_000 }, (_, at) => `junk line ${at}\n`).join('');
+  const file = write(home('a.jsonl'), sound() + junk);
+  expect(cdce(['fix', file]).status).toBe(0);
+  expect(read(file)).toContain('junk line 149999');
+});

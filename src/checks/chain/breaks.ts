@@ -160,13 +160,25 @@ function mustBeRoot(node: Node, parent: Node, beginning: Node | undefined): bool
   );
 }
 
+/** Further than this above a line, its conversation has long begun, with or without a reply. */
+const LONGEST_OPENING = 200;
+
+/** Whether the lines down to this one have no reply, and open with something other than a prompt. */
+function hadNoStart(last: Node, scales: Scales): boolean {
+  let top: Node | undefined;
+  for (let [node, steps]: [Node | undefined, number] = [last, 0]; node; node = scales.parentOf(node)) {
+    if (node.line.isRealReply || node.line.isBoundary || ++steps > LONGEST_OPENING) return false;
+    if (!isProgress(node)) top = node;
+  }
+  return top?.line.isTyped === false;
+}
+
 /** A second root is left alone where it may be a start, unless the file shows that the conversation ran through it. */
 function isUnlinked(root: Node, { parent, isBound }: Link, scales: Scales): boolean {
   if (!parent) return false;
   // The true beginning, out of its place: its children stand before it, and it is older than the line it would follow.
-  const isNamedEarlier = () =>
-    scales.session.nodes.slice(0, root.index).some(({ line }) => line.parent === root.line.uuid);
-  if (root.line.parent === null && byTime(parent, root) > 0 && isNamedEarlier()) return false;
+  const isNamedEarlier = root.children.some(({ index }) => index < root.index);
+  if (root.line.parent === null && byTime(parent, root) > 0 && isNamedEarlier) return false;
   const isAfterNothing = !pathTo(parent, (other) => (other.line.isMessage ? undefined : other.parent))[0]?.line
     .isMessage;
   if (isAfterNothing)
@@ -179,8 +191,7 @@ function isUnlinked(root: Node, { parent, isBound }: Link, scales: Scales): bool
         : other.parent,
     )[0]?.line.isSummary === true;
   // A rewind keeps what stood before the first prompt, so it makes a root only where nothing did.
-  const above = pathTo(parent, scales.parentOf).filter((node) => !isProgress(node));
-  const hadNoStart = above[0]?.line.isTyped === false && !above.some(({ line }) => line.isRealReply || line.isBoundary);
-  if (hadNoStart && root.line.isTyped && root.line.peek().sessionId === parent.line.peek().sessionId) return true;
+  if (hadNoStart(parent, scales) && root.line.isTyped && root.line.peek().sessionId === parent.line.peek().sessionId)
+    return true;
   return !mayBeStart(root) || followsSummary || isBound || scales.wasSentUpTo(root, parent, undefined);
 }

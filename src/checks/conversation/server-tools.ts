@@ -32,7 +32,7 @@ function* brokenPairs(session: Session, errorText: string): Generator<Problem> {
   for (const { call, turn, results } of pairs) {
     const [answer, ...extra] = results.filter(({ result }) => result.line.isReply);
     if ((!answer && isCall(call)) || isVendorsOwn(call.line)) continue;
-    strays.push(...extra.map(({ result }) => result));
+    for (const { result } of extra) strays.push(result);
     const isRunning = call.status === 'running';
     if (!answer) {
       if (!isRunning) yield asText([call], 'a server tool call has no result in its turn, which the API refuses');

@@ -58,11 +58,7 @@ export class Rebuilder {
     const { before, after } = around;
     const lost = this.#lostId([first, ...rest], around);
     const torn: Torn = first.kind === 'torn' ? first : wordsAsMessage(first.raw, lost ? before : undefined);
-    const fields: JsonObject = Object.assign(
-      {},
-      ...rest.map((piece) => (piece.kind === 'torn' ? piece.record : {})),
-      torn.record,
-    );
+    const fields: JsonObject = merged([...tornRecords(rest), torn.record]);
     const parent = this.#byUuid.get(fields.parentUuid) ?? before;
     const link = this.#byUuid.has(fields.uuid ?? '')
       ? undefined
@@ -127,9 +123,9 @@ export class Rebuilder {
       if (block.type === 'tool_result') block.tool_use_id ??= this.#callBefore(fields, before);
       if (block.type === 'tool_use') block.id ??= after?.blocks.find(isResult)?.id;
     }
-    const message = {
+    const message: JsonObject = {
       role,
-      ...Object.assign({}, ...rest.map((piece) => (piece.kind === 'torn' ? messageOf(piece.record) : {}))),
+      ...merged(tornRecords(rest).map(messageOf)),
       ...messageOf(torn.record),
       content,
     };
@@ -159,6 +155,10 @@ function wordsAsMessage(raw: string, before: Line | undefined): Torn {
   const record = before && hasWords(raw) ? { message: { role, content: raw } } : {};
   return { kind: 'torn', raw, record, cutAt: undefined, lacksOpening: false };
 }
+
+const tornRecords = (pieces: readonly Piece[]) =>
+  pieces.flatMap((piece) => (piece.kind === 'torn' ? [piece.record] : []));
+const merged = (records: readonly JsonObject[]): JsonObject => Object.fromEntries(records.flatMap(Object.entries));
 
 /** Each torn record with the pieces after it that can only be its rest. */
 export function groupsOf(pieces: readonly Piece[]): [Piece, ...Piece[]][] {

@@ -5,9 +5,9 @@ import { number } from '../text/words.ts';
 import { chunksOf, type Range } from './source.ts';
 
 /** So many lines fit in any heap. */
-export const SURELY_FEW_LINES = 40_000;
-/** What a short line takes of the heap, in the course of a repair. */
-const HEAP_BYTES_PER_LINE = 1500;
+export const SURELY_FEW_LINES = 30_000;
+/** What a short line takes of the heap, in the course of a trim. */
+const HEAP_BYTES_PER_LINE = 2000;
 /** The part of V8's limit that is set aside for young objects, and the program itself. */
 const HEAP_OVERHEAD_BYTES = 64e6;
 const NEWLINE = 0x0a;

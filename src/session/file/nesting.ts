@@ -22,6 +22,8 @@ function closingQuote(bytes: Uint8Array, from: number): number {
 /** Follows strings and brackets through JSON that arrives in pieces. It finds where values end; it does not validate. */
 export class Nesting {
   depth = 0;
+  /** How many objects and lists have begun. */
+  opened = 0;
   /** Where a string is open at the end of a piece: how many bytes of the next belong to an escape. Otherwise -1. */
   #carry = -1;
 
@@ -35,6 +37,7 @@ export class Nesting {
       if (byte === QUOTE) at = closingQuote(bytes, at) + 1;
       else if ((byte | 0x20) === 0x7b) {
         if (this.depth === INPUT.nesting) throw tooDeep();
+        this.opened++;
         if (this.depth++ < shallow) return at - 1;
       } else if ((byte | 0x20) === 0x7d && --this.depth < shallow) return at - 1;
     }
@@ -45,5 +48,10 @@ export class Nesting {
 
 /** Refuses JSON that would exhaust memory in the parser, or the stack in whatever walks it. */
 export function assertShallow(bytes: Uint8Array): void {
-  new Nesting().nextBracket(bytes, 0, -(2 ** 29));
+  const nesting = new Nesting();
+  nesting.nextBracket(bytes, 0, -(2 ** 29));
+  if (nesting.opened > INPUT.containers)
+    throw new Refusal(
+      `a line holds more than ${INPUT.containers / 1e6} million objects and lists, which is cdce's limit`,
+    );
 }

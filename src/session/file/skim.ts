@@ -4,7 +4,7 @@ import { FACTS, OWN_ID } from '../record/plans.ts';
 import { assertRoomFor } from './line-limit.ts';
 import { eachLine, lineChunks, lineOf } from './scan.ts';
 import { UNREAD_RECORD } from './sketch/sketch.ts';
-import { watch } from './sketch/watch.ts';
+import { DISGUISE, watch } from './sketch/watch.ts';
 import { type Range, readRange } from './source.ts';
 
 /** The start of a file, which is compacted history and was not loaded. */
@@ -40,7 +40,7 @@ function linesWith({ needle, pattern }: Sign, range: Range): Map<number, Range> 
 }
 
 /**
- * Validates every line of compacted history; undefined where one is damaged, or names one of the `absent` ids. The lines
+ * Validates every line of compacted history; undefined where one is damaged, or may name one of the `absent` ids. The lines
  * with the sign are loaded, and so is every line that may name one of those, so that an edit can remove them.
  */
 export function skim(history: Range, absent: readonly string[] = [], sign?: Sign): Skipped | undefined {
@@ -56,16 +56,15 @@ export function skim(history: Range, absent: readonly string[] = [], sign?: Sign
     flawsSeen |= flaws;
     const mayName = watch.hasSeen || record !== UNREAD_RECORD || !isWatched;
     if (mayName && !isNamed) {
-      const line = readRange(body);
-      isNamed = absent.some((id) => line.includes(`${id}"`));
+      const line = readRange(body).toString();
+      isNamed = absent.some((id) => line.includes(`${id}"`)) || (record !== UNREAD_RECORD && DISGUISE.test(line));
     }
     if (hits.size && (mayName || hits.has(body.start))) wanted.push([{ ...body, end: body.end + 1 }, lineCount]);
     watch.hasSeen = false;
   });
-  if (isNamed || flawsSeen & DAMAGE) return undefined;
+  if (isNamed || watch.hasSeenDisguise || flawsSeen & DAMAGE) return undefined;
 
-  // Half of them are rewritten, and then held in both forms.
-  assertRoomFor(wanted.length * 1.5);
+  assertRoomFor(wanted.length);
   const excerpts: Line[] = [];
   for (const [range, number] of wanted)
     eachLine(range, FACTS, (body, record, flaws) => excerpts.push(lineOf(body, number - lineCount, record, flaws)));

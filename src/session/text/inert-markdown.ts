@@ -10,6 +10,8 @@ const HEADING = /^([ \t>*+\d.)-]*)(?=#{1,6}(?:\s|$))|(?<=[^\n]\n)([ \t>]*)(?=(?:
 const HEADING_OVER_CODE = /^#{1,6} .*(?=\n(?: {4}|\t))/gm;
 /** Renderers differ on whether a line that opens a list item can head a table, and then on all that follows. */
 const TABLE_UNDER_ITEM = /^([ \t>]*(?:[*+-]|\d+[.)])[ \t][^|\n]*\|.*\n[ \t>]*)(?=[-:|][-:| \t]*$)/gm;
+/** A longer text is a pasted file, and is kept as one code block: reading it as Markdown would take many times its size. */
+const LONGEST_PROSE = 2_000_000;
 const MAY_HOLD_CODE = /```|~~~| {4}|\t/;
 /** Stand-ins for a backslash and an empty line, which shape the blocks as those will, and can be taken out of code again. */
 const [ESCAPE, GAP] = ['\x01', '\x02\n'];
@@ -44,6 +46,7 @@ function codeBlock(code: string, info: string, { lead, own }: Starts[number]): s
 }
 
 function inertBlocks(text: string): string {
+  if (text.length > LONGEST_PROSE) return fenced(text);
   if (!MAY_HOLD_CODE.test(text)) return inertProse(text);
   const marked = text
     .replace(HEADING_OVER_CODE, `$&${GAP}`)

@@ -28,6 +28,11 @@ test.each([
   for (const renderer of RENDERERS) expect(renderer.render(inertMarkdown(given))).toBe(renderer.render(given));
 });
 
+test('a text of millions of characters is one code block', () => {
+  const pasted = 'a *b* <c>\n'.repeat(300_000);
+  expect(inertMarkdown(pasted) === `\`\`\`\n${pasted}\`\`\``).toBe(true);
+});
+
 test('no arrangement of blocks makes markup live, or swallows what follows', () => {
   const lead = fc.constantFrom('', ' ', '  ', '    ', '\t', '>', '> ', '- ', '1. ', '2. ', '10. ');
   const body = fc.constantFrom(

@@ -2,7 +2,7 @@
 // not hold: white space and deep nesting are declined, which the client never writes.
 
 import { MIB } from '../../limits.ts';
-import { watch } from './watch.ts';
+import { DISGUISE, watch } from './watch.ts';
 
 /** The longest stretch that is read this way. Memory is taken only as far as it is used. */
 export const SKETCH_BYTES = 16 * MIB;
@@ -55,8 +55,11 @@ export function skipString(at: number): number {
     if (bytes[at] === QUOTE) return at + 1;
     if (bytes[at] !== BACKSLASH) return DECLINED;
     if (UNESCAPED[bytes[at + 1] as number]) at += 2;
-    else if (bytes[at + 1] === 0x75 && isHex(at + 2) && isHex(at + 3) && isHex(at + 4) && isHex(at + 5)) at += 6;
-    else return DECLINED;
+    else if (bytes[at + 1] === 0x75 && isHex(at + 2) && isHex(at + 3) && isHex(at + 4) && isHex(at + 5)) {
+      if (bytes[at + 3] === 0x30 && bytes[at + 4] !== 0x31)
+        watch.hasSeenDisguise ||= DISGUISE.test(bytes.toString('latin1', at, at + 6));
+      at += 6;
+    } else return DECLINED;
   }
 }
 
