@@ -20,7 +20,7 @@ export function resumeFrom(leaf: Node | undefined, nodes: readonly Node[]): Resu
     taken.add(node);
     if (node.parent ? !node.parent.isPruned : !node.line.parent) return node.parent;
     linked = Math.min(linked, taken.size);
-    bridge ??= timeBridge(nodes);
+    bridge ??= timeBridge(nodes, true);
     return bridge(node, (other) => taken.has(other));
   });
   const linesAlong = (along: readonly Node[]) => sentAlong(along, nodes).map((node) => node.line);

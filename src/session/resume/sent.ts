@@ -53,14 +53,20 @@ export const countMessages = (lines: Iterable<Line>) => {
 export const sumTokens = (lines: readonly Line[]) =>
   lines.reduce((sum, line) => sum + (line.apiError ? 0 : line.tokens), 0);
 
-/** The client's guess at a lost parent: the nearest line written shortly before, which may be on any branch. */
+/**
+ * The client's guess at a lost parent: the nearest line written shortly before, which may be on any branch.
+ * Where a line that is taken `staysTaken`, it is passed over only once.
+ */
 export function timeBridge(
   nodes: readonly Node[],
+  staysTaken = false,
 ): (orphan: Node, isTaken: (node: Node) => boolean) => Node | undefined {
   const byTime = nodes
     .map((node) => ({ node, time: node.line.time }))
     .filter(({ node, time }) => !Number.isNaN(time) && !node.isPruned && node.line.type !== 'progress')
     .sort((a, b) => b.time - a.time);
+  /** By where a search starts, how far the lines from there are known to be taken. */
+  const passed = new Map<number, number>();
   return (orphan, isTaken) => {
     const { time, isSidechain } = orphan.line;
     let [low, high] = [0, byTime.length];
@@ -69,6 +75,10 @@ export function timeBridge(
       if ((byTime[middle]?.time ?? 0) > time) low = middle + 1;
       else high = middle;
     }
+    const start = low;
+    low = passed.get(start) ?? low;
+    for (let entry = byTime[low]; staysTaken && entry && isTaken(entry.node); entry = byTime[low])
+      passed.set(start, ++low);
     for (let entry = byTime[low]; entry && time - entry.time <= CLIENT.bridgeMs; entry = byTime[++low]) {
       if (entry.node !== orphan && !isTaken(entry.node) && entry.node.line.isSidechain === isSidechain)
         return entry.node;
