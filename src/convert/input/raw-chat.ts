@@ -1,7 +1,6 @@
-import { isAscii, isUtf8, transcode } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import type { ChatSummary } from '../../api.ts';
 import { isObject, tryParse } from '../../session/json.ts';
-import { MIB } from '../../session/limits.ts';
 import { timeOf } from '../../session/record/dates.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { preview } from '../../session/text/words.ts';
@@ -12,10 +11,6 @@ import type { Element } from './split.ts';
 
 /** A chat under this size may be an empty shell, and is cheap to parse. */
 const SMALL_BYTES = 4096;
-
-/** V8's own decoder is slow past ASCII. The other way holds the text twice, and gains nothing on a large chat. */
-const decode = (bytes: Buffer) =>
-  bytes.length > MIB || isAscii(bytes) ? bytes.toString() : transcode(bytes, 'utf8', 'utf16le').toString('utf16le');
 
 function summary(
   id: string,
@@ -54,7 +49,7 @@ export class RawChat {
     if (this.#value !== undefined) return this.#value;
     if (!isUtf8(this.bytes)) throw new Refusal('the text is not UTF-8, so letters would be garbled; save it as UTF-8');
     try {
-      this.#value = JSON.parse(decode(this.bytes));
+      this.#value = JSON.parse(this.bytes.toString());
     } catch (error) {
       // The parser's own message quotes the conversation.
       throw new Refusal(
