@@ -1,3 +1,4 @@
+import v8 from 'node:v8';
 import chalk from 'chalk';
 import yargs from 'yargs';
 import { asksForJson, lastWins, PARSING, usageError } from './commands/arguments.ts';
@@ -18,13 +19,23 @@ async function settleInterrupted(): Promise<void> {
   await recover(configDir).then((settled) => settled.map((told) => complain(told)), complainOf);
 }
 
+/**
+ * A command runs much code for a short while, and Node 20 spends a third of the processor time on optimising it. Later
+ * versions have a cheaper compiler, and not this flag. Code that is loaded after this cannot use stored bytecode.
+ */
+function optimiseOnlyHotCode() {
+  if (process.versions.node.startsWith('20.')) v8.setFlagsFromString('--interrupt-budget=1000000');
+}
+
 async function main(words: string[]): Promise<ExitStatus> {
   let status: ExitStatus = 0;
   const running =
     <Args>(load: () => Promise<{ run(args: Args): Promise<ExitStatus> }>) =>
     async (args: Args) => {
       await settleInterrupted();
-      status = await (await load()).run(args);
+      const { run } = await load();
+      optimiseOnlyHotCode();
+      status = await run(args);
     };
   const cli = yargs(words)
     .scriptName('cdce')

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import v8 from 'node:v8';
 import type { Conversion, ConvertOptions } from '../api.ts';
 import { ChatReader, type Entry } from '../convert/input/inputs.ts';
 import { noChats, picked, type Survey, survey } from '../convert/input/select.ts';
@@ -136,14 +135,6 @@ async function convert(job: Job, inputs: string[]): Promise<ExitStatus> {
   return convertEach([...picked(surveyed), ...surveyed.failures], job);
 }
 
-/**
- * An import runs much code for a short while, and Node 20 spends a third of the processor time on optimising it. Later
- * versions have a cheaper compiler, and not this flag.
- */
-function optimiseOnlyHotCode() {
-  if (process.versions.node.startsWith('20.')) v8.setFlagsFromString('--interrupt-budget=1000000');
-}
-
 export async function run(args: ConvertArgs): Promise<ExitStatus> {
   const { inputs = [], all, chat = [] } = args;
   refuseSharedStdout(args);
@@ -151,7 +142,6 @@ export async function run(args: ConvertArgs): Promise<ExitStatus> {
   if (!inputs.length)
     throw new Refusal('name a conversation.json or an account export; `cdce grab` fetches a chat from the browser');
   if (all || chat.length > 1) refuseSingleOptions(args);
-  optimiseOnlyHotCode();
   const reader = new ChatReader(spool, args.filesDir);
   try {
     return await convert({ reader, to, args }, inputs);
