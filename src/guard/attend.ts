@@ -6,7 +6,7 @@ import { NEAR_SHARE, windowOf } from '../session/context/models.ts';
 import { beginsAs, checksumOf } from '../store/checksum.ts';
 import { stemOf } from '../store/layout.ts';
 import { withFile } from '../store/open-file.ts';
-import { isSpare, isWorthACopy, type OpenSession, withOpenSession } from './copy.ts';
+import { isSpare, isWorthACopy, type OpenSession, release, withOpenSession } from './copy.ts';
 import { forkedPart } from './forks.ts';
 import { noteSound } from './glance.ts';
 import { damageNotice, isHarmless, trimNotice } from './notices.ts';
@@ -77,7 +77,9 @@ export async function checkFork(visit: Visit, origin: Origin, state: State): Pro
   const { id, path } = visit;
   const loading = await forkedPart(path, origin, state);
   // A client may write a fork's lines only with its first reply.
-  if (loading || visit.moment === 'reply') state.due.update(id, { path, origin: undefined });
+  if (loading || visit.moment === 'reply')
+    state.due.update(id, { path, origin: undefined, ...(loading && { copy: origin.copy }) });
+  if (!loading && visit.moment === 'reply') release(origin.copy, path, state);
   if (!loading) return undefined;
   const parent = stemOf(origin.path ?? '');
   if (origin.path && state.due.get(parent)) state.due.update(parent, { path: origin.path, copy: undefined });

@@ -31,6 +31,13 @@ export function isSpare(copy: Copy, { known, configDir }: State): boolean {
   return mtimeMs === copy.mtimeMs && !known.get(stemOf(copy.path))?.twin && !holderOf([copy.path], configDir);
 }
 
+/** Deletes a copy that the session in `file` is done with, unless a fork has inherited it, or is about to. */
+export function release(copy: Copy | undefined, file: string, state: State): void {
+  const names = ({ path: other, copy: own, origin }: Due) =>
+    other !== file && [own?.path, origin?.copy?.path].includes(copy?.path);
+  if (copy && !state.due.entries().some(([, due]) => names(due))) discard(copy, state);
+}
+
 export function discard(copy: Copy | undefined, state: State): void {
   if (!copy || !isSpare(copy, state)) return;
   for (const part of [copy.path, companionDir(copy.path)]) fs.rmSync(part, { recursive: true, force: true });

@@ -7,7 +7,7 @@ import { subagentFinder } from '../store/find.ts';
 import { stemOf } from '../store/layout.ts';
 import { holderOf } from '../store/open-clients.ts';
 import { type OpenFile, retrying, withFile } from '../store/open-file.ts';
-import { discard } from './copy.ts';
+import { release } from './copy.ts';
 import { isKnownSound, noteSound } from './glance.ts';
 import type { Due, State } from './state.ts';
 import { bringForward } from './twins.ts';
@@ -64,10 +64,11 @@ export async function certify(file: string, state: State): Promise<boolean> {
 }
 
 async function settle(due: Due, state: State): Promise<void> {
-  const { path: file, copy, original } = due;
+  const { path: file, copy, original, origin } = due;
+  release(origin?.copy, file, state);
   if (!fs.existsSync(file)) return;
   await retrying(() => repairAll(due, state));
-  discard(copy, state);
+  release(copy, file, state);
   await certify(file, state);
   if (!original || !fs.existsSync(original) || holderOf([original], state.configDir)) return;
   await retrying(() => bringForward(original, file, state));

@@ -60,7 +60,7 @@ export async function switchOff(state: State) {
   // Without its record a watcher ends, and without the script a running client's hooks do nothing.
   for (const part of [launcherOf(state), launcherErrorsOf(state), state.clients.folder])
     fs.rmSync(part, { recursive: true, force: true });
-  for (const [, { copy }] of state.due.entries()) discard(copy, state);
+  for (const [, { copy, origin }] of state.due.entries()) discard(copy ?? origin?.copy, state);
   fs.rmSync(state.due.folder, { recursive: true, force: true });
   notesOf(state).delete('install');
   return { isChanged };
