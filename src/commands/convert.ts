@@ -10,6 +10,7 @@ import { advice } from '../report/findings.ts';
 import { toJson } from '../report/json.ts';
 import { DRY_RUN } from '../report/phrases.ts';
 import { complain, pour, print, progressBar, tell } from '../report/terminal.ts';
+import { MIB } from '../session/limits.ts';
 import { Refusal } from '../session/refusal.ts';
 import { count, preview } from '../session/text/words.ts';
 import { describeFailure } from '../store/failure.ts';
@@ -70,6 +71,7 @@ async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to
     if (entry.kind === 'shell') shells++;
     else if (entry.kind === 'failure') failures.push(entry);
     else {
+      if (entry.summary.bytes > MIB) await to.loneFiles.release();
       const origin = `${preview(entry.summary.title)} (${entry.summary.id})`;
       const named = args.project ? reader.projects.named(args.project) : undefined;
       const convertIt = async () =>
@@ -138,7 +140,7 @@ async function convert(job: Job, inputs: string[]): Promise<ExitStatus> {
 export async function run(args: ConvertArgs): Promise<ExitStatus> {
   const { inputs = [], all, chat = [] } = args;
   refuseSharedStdout(args);
-  const to = new Destination(args);
+  const to = new Destination(args, all);
   if (!inputs.length)
     throw new Refusal('name a conversation.json or an account export; `cdce grab` fetches a chat from the browser');
   if (all || chat.length > 1) refuseSingleOptions(args);
@@ -146,6 +148,7 @@ export async function run(args: ConvertArgs): Promise<ExitStatus> {
   try {
     return await convert({ reader, to, args }, inputs);
   } finally {
+    await to.loneFiles.release();
     reader.close();
   }
 }

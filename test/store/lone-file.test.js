@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { storeAt } from '../../src/operations/recover.ts';
-import { addLoneFile } from '../../src/store/lone-file.ts';
-import { configDir, filesUnder, home, read } from '../support/harness.js';
+import { LoneFiles } from '../../src/store/lone-file.ts';
+import { chatOf } from '../support/chat-builder.js';
+import { cdceJson, configDir, filesUnder, home, read, write } from '../support/harness.js';
 
-const add = (chunks, assertFree) => addLoneFile(storeAt(configDir()), home('new/a.jsonl'), chunks, assertFree);
+const add = (chunks, assertFree) => new LoneFiles(storeAt(configDir())).add(home('new/a.jsonl'), chunks, assertFree);
 const refuse = () => {
   throw new Error('no');
 };
@@ -22,4 +23,26 @@ test.each([
 ])('nothing is left where %s', async (_, chunks, assertFree) => {
   await expect(add(chunks, assertFree)).rejects.toThrow('no');
   expect(filesUnder(home())).toEqual([]);
+});
+
+test('a lease keeps one lock for the next file, until it is released', async () => {
+  const files = new LoneFiles(storeAt(configDir()), 60_000);
+  const locks = [];
+  for (const name of ['a', 'b']) await files.add(home(name), [], () => locks.push(...filesUnder(configDir())));
+  expect([locks.length, new Set(locks).size]).toEqual([2, 1]);
+  await files.release();
+  expect(filesUnder(configDir())).toEqual([]);
+});
+
+test('in an export, new chats take turns with those that need a transaction', () => {
+  const chats = (names, turns) => names.map((name) => chatOf(name, turns));
+  const [short, longer] = [
+    ['Beans?', 'Yes.'],
+    ['Beans?', 'Yes.', 'Peas?', 'No.'],
+  ];
+  cdceJson(['convert', write(home('a.json'), chats(['same', 'grown'], short)), '--all']);
+  const later = [...chats(['first', 'same', 'second'], short), ...chats(['grown', 'last'], longer)];
+  const { sessions } = cdceJson(['convert', write(home('b.json'), later), '--all']);
+  expect(sessions.map(({ outcome }) => outcome)).toEqual(['created', 'unchanged', 'created', 'extended', 'created']);
+  expect(filesUnder(configDir()).filter((name) => name.includes('pending'))).toEqual([]);
 });

@@ -7,7 +7,9 @@ import { deriveUuid, isUuid } from '../../session/record/ids.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { ifExists } from '../../store/failure.ts';
 import { companionDir, defaultConfigDir, filedAs, projectDir, realPath } from '../../store/layout.ts';
+import { LoneFiles } from '../../store/lone-file.ts';
 import { ChangedMeanwhile } from '../../store/open-file.ts';
+import { storeAt } from '../recover.ts';
 import { FiledSessions } from './filed-sessions.ts';
 import { currentGitBranch } from './git-branch.ts';
 
@@ -24,6 +26,9 @@ export interface Slot {
   twins: string[];
 }
 
+/** Taking the lock for each chat of an export is a quarter of the work. Other runs get their turn between two leases. */
+const LEASE_MS = 40;
+
 const statsOf = (file: string) => ifExists(() => fs.statSync(file));
 
 /** Where a run's chats go. It checks the options, and looks at the project once for all of them. */
@@ -33,10 +38,15 @@ export class Destination {
   readonly budget: Budget;
   readonly gitBranch: string;
   readonly cwdExists: boolean;
+  /** Call its `release` when the run ends. */
+  readonly loneFiles: LoneFiles;
   readonly #folder: string;
   #filed: FiledSessions | undefined;
 
-  constructor(readonly options: ConvertOptions) {
+  constructor(
+    readonly options: ConvertOptions,
+    isMany = false,
+  ) {
     if (options.sessionId !== undefined && !isUuid(options.sessionId))
       throw new Refusal('--session-id must be a uuid, or the client will not list the session');
     const { out, archive } = options;
@@ -48,6 +58,7 @@ export class Destination {
     this.cwd = realPath(options.cwd ?? '.');
     this.cwdExists = fs.existsSync(this.cwd);
     this.configDir = options.configDir ?? defaultConfigDir();
+    this.loneFiles = new LoneFiles(storeAt(this.configDir), isMany ? LEASE_MS : 0);
     this.gitBranch = currentGitBranch(this.cwd) ?? 'master';
     this.#folder = projectDir(this.configDir, this.cwd);
   }

@@ -12,11 +12,9 @@ import { count } from '../../session/text/words.ts';
 import { ifExists } from '../../store/failure.ts';
 import { type NamedFile, pathInside } from '../../store/inside.ts';
 import { companionDir } from '../../store/layout.ts';
-import { addLoneFile } from '../../store/lone-file.ts';
 import { type OpenFile, retrying, withFile } from '../../store/open-file.ts';
 import { transcriptFiles } from '../../store/transcript.ts';
 import { deliver } from '../deliver.ts';
-import { storeAt } from '../recover.ts';
 import { type Composed, compose, type Passed } from './compose.ts';
 import type { Destination } from './destination.ts';
 
@@ -35,13 +33,14 @@ function* sideFilesOf(composed: Composed) {
   yield* trimFilesOf(composed);
 }
 
-function write(placed: Composed, to: Destination, replaces?: OpenFile) {
+async function write(placed: Composed, to: Destination, replaces?: OpenFile) {
   const [{ slot, session }, sideFiles] = [placed, sideFilesOf(placed)];
   const { dryRun, out } = to.options;
   const isLone = !replaces && !dryRun && !out && !placed.isTrimmed && !placed.side?.hasWrites;
   // An export is thousands of these.
   if (isLone && !fs.lstatSync(slot.path, { throwIfNoEntry: false }))
-    return addLoneFile(storeAt(to.configDir), slot.path, serialize(session), () => to.assertUnused(slot.sessionId));
+    return to.loneFiles.add(slot.path, serialize(session), () => to.assertUnused(slot.sessionId));
+  await to.loneFiles.release();
   return deliver('convert', { configDir: to.configDir, dryRun }, async (delivery) => {
     if (!replaces && !out && delivery.transaction) {
       await delivery.transaction.lock();
@@ -71,6 +70,7 @@ async function renewSideFiles(placed: Composed, to: Destination): Promise<string
     const [place, bytes] = [pathInside(companionDir(placed.slot.path), name), Buffer.concat(copies)];
     if (!ifExists(() => fs.readFileSync(place))?.equals(bytes)) stale.push({ name, chunks: [bytes] });
   }
+  await to.loneFiles.release();
   await deliver('convert', { configDir: to.configDir, dryRun: to.options.dryRun }, (delivery) =>
     delivery.sideFiles(placed.slot.path, [...(placed.side?.files() ?? []), ...stale]),
   );
