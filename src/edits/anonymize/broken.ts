@@ -1,10 +1,10 @@
 import { runsOf } from '../../checks/lines/broken-lines.ts';
 import { isOneObject } from '../../session/file/salvage/extent.ts';
-import { decoded } from '../../session/file/salvage/piece.ts';
 import { rejoinedSlots, type Slot, utf16In } from '../../session/file/salvage/salvage.ts';
 import { type Range, readRange } from '../../session/file/source.ts';
 import type { Line } from '../../session/record/line.ts';
-import { encoded, type Masker } from './mask.ts';
+import { asBytes, fromBytes } from '../../session/text/bytes.ts';
+import type { Masker } from './mask.ts';
 
 /** Line ends, NUL runs and byte-order marks. They are the damage, and stay in their places. */
 const GAP = /(\r*\n|\0+|\xef\xbb\xbf)/;
@@ -39,12 +39,12 @@ function partsOf(range: Range, neighbours: Part['neighbours']): Part[] {
     // Some characters hold the byte of a line end, and the lines that follow must keep their numbers.
     const falseEnds = '\n'.repeat(text.slice(from, to).split('\n').length - words.split('\n').length);
     const encode = (masked: string) => {
-      const bytes = Buffer.from(decoded(masked) + falseEnds, 'utf16le');
+      const bytes = Buffer.from(fromBytes(masked) + falseEnds, 'utf16le');
       return isBigEndian ? bytes.swap16() : bytes;
     };
     parts.push(
       { text: text.slice(0, from), encode: bytesOf, neighbours },
-      { text: encoded(words), encode, neighbours },
+      { text: asBytes(words), encode, neighbours },
     );
     text = text.slice(to);
   }
@@ -88,7 +88,7 @@ class BrokenText {
     return parts.map(({ text, encode, neighbours }, nth) => {
       const slots = byPart[nth] ?? [];
       const around = neighbours.flatMap((line) =>
-        line && slots.some(({ pieces }) => !pieces) ? encoded(line.text) : [],
+        line && slots.some(({ pieces }) => !pieces) ? asBytes(line.text) : [],
       );
       let [result, from] = ['', 0];
       for (const [at, slot] of slots.entries()) {
@@ -132,7 +132,7 @@ class BrokenText {
     const flat = withoutGaps(line);
     const parent = /^\{"parentUuid":"?([\w-]+)/.exec(flat)?.[1] ?? '';
     const siblings = this.#byParent.get(parent)?.slice(0, MOST_SIBLINGS) ?? [];
-    const twin = [...records, ...siblings.map(({ text }) => encoded(text))].find((record) =>
+    const twin = [...records, ...siblings.map(({ text }) => asBytes(text))].find((record) =>
       flat.length < LEAST_MATCH ? record.startsWith(flat) : record.includes(flat),
     );
     if (!twin) return dealt(this.masker.broken(flat), [line]).join('');

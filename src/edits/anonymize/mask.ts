@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { extentOf } from '../../session/file/salvage/extent.ts';
-import { decoded, parsed } from '../../session/file/salvage/piece.ts';
+import { parsed } from '../../session/file/salvage/piece.ts';
 import { tryParse } from '../../session/json.ts';
 import { SYNTHETIC_MODEL } from '../../session/record/record.ts';
+import { asBytes, fromBytes } from '../../session/text/bytes.ts';
 import { ANYWHERE, OPAQUE, RECORD, type Shape } from './format.ts';
 import { type Replacer, spelling } from './replacer.ts';
 
@@ -27,8 +28,6 @@ const MESSAGE_KEYS = new Set(['parentUuid', 'uuid', 'message', 'content', 'text'
 /** Short strings recur. Each keeps its whole line in memory, so they are forgotten after so much text. */
 const MEMO = { stringBytes: 120, textBytes: 2 ** 20 };
 const ERROR: Shape = { kind: 'error' };
-
-export const encoded = (text: string) => Buffer.from(text).toString('latin1');
 
 function nextQuote(text: string, from: number): number {
   for (let at = text.indexOf('"', from); at >= 0; at = text.indexOf('"', at + 1)) {
@@ -203,10 +202,10 @@ export class Masker {
     if (typeof text !== 'string') return this.#withBadCharacter(raw, shape);
     const masked =
       shape.kind === 'json' && /^\s*[{["\d]|^(true|false|null)$/.test(text) && tryParse(text) !== undefined
-        ? decoded(this.whole(encoded(text), shape))
+        ? fromBytes(this.whole(asBytes(text), shape))
         : this.replacer[isClosed ? 'string' : 'start'](text, shape);
     if (masked === text) return raw;
-    const json = NEEDS_ENCODING.test(masked) ? encoded(JSON.stringify(masked).slice(1, -1)) : masked;
+    const json = NEEDS_ENCODING.test(masked) ? asBytes(JSON.stringify(masked).slice(1, -1)) : masked;
     // Where the original spent bytes on escapes that it did not need, so does the copy.
     let escapes = raw.includes('\\u') ? Math.floor((raw.length - json.length) / 5) : 0;
     const escaped = (found: string) =>
@@ -215,7 +214,7 @@ export class Masker {
   }
 
   #withBadByte(raw: string, shape: Shape): string {
-    const readable = encoded(decoded(raw).replaceAll('\ufffd', '?'));
+    const readable = asBytes(fromBytes(raw).replaceAll('\ufffd', '?'));
     return `${this.#replaced(readable, shape, true).replace(/(?<!\\|\\u\w{3})[b-z\d ]$/, '')}\xff`;
   }
 

@@ -1,6 +1,7 @@
 import type { Placing } from '../../session/folders.ts';
 import { asObject, asString, type JsonObject, mapStrings, parseRecord, tryParse } from '../../session/json.ts';
-import { asBytes, fromBytes, type Splice } from './splices.ts';
+import { asBytes, fromBytes } from '../../session/text/bytes.ts';
+import type { Splice } from './splices.ts';
 
 /** A field that holds a folder, or the type of a record that holds paths anywhere. None of these is sent. */
 const FIELD =

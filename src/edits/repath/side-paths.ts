@@ -1,6 +1,7 @@
 import { isWindowsPath } from '../../session/folders.ts';
 import { literal } from '../../session/search/query.ts';
-import { asBytes, asJsonBytes, type Splice, spliced } from './splices.ts';
+import { asBytes } from '../../session/text/bytes.ts';
+import { asJsonBytes, type Splice, spliced } from './splices.ts';
 
 const nameOf = (path: string) => path.split(/[\\/]/).at(-1) ?? '';
 const parentOf = (path: string) => path.slice(0, -nameOf(path).length - 1);

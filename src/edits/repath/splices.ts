@@ -1,12 +1,11 @@
+import { asBytes } from '../../session/text/bytes.ts';
+
 export interface Splice {
   start: number;
   end: number;
   text: string;
 }
 
-/** Latin-1 has a character for each byte, so whatever is not spliced is written back as it was. */
-export const asBytes = (text: string) => Buffer.from(text).toString('latin1');
-export const fromBytes = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
 export const asJsonBytes = (text: string) => asBytes(JSON.stringify(text).slice(1, -1));
 
 /** The text in parts, with the splices made. Of two that overlap, the first counts. */

@@ -1,8 +1,8 @@
 import { Refusal } from '../../session/refusal.ts';
-import { asBytes } from '../../session/secrets/escapes.ts';
 import { looksRandom } from '../../session/secrets/looks.ts';
 import { openingOf } from '../../session/secrets/mask.ts';
 import type { Sighting } from '../../session/secrets/rules.ts';
+import { asBytes, fromBytes } from '../../session/text/bytes.ts';
 
 export interface Secret {
   kind: string;
@@ -112,7 +112,7 @@ export class Secrets {
   }
 
   #add(needle: Needle): void {
-    const text = Buffer.from(needle.value, 'latin1').toString();
+    const text = fromBytes(needle.value);
     // UTF-16 is searched without its NUL bytes, which leaves Latin-1. Other letters have none.
     const others: Needle[] = /[\u0100-\uffff]/.test(text)
       ? (['little', 'big'] as const).map((wide) => ({ ...needle, value: asUtf16(text, wide), wide }))

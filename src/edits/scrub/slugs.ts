@@ -1,4 +1,5 @@
 import { isSlugCut, slugWords } from '../../session/record/ids.ts';
+import { fromBytes } from '../../session/text/bytes.ts';
 import type { Copy } from './finder.ts';
 import type { Needle } from './secrets.ts';
 
@@ -7,7 +8,7 @@ const DERIVED_SLUG = /"slug": ?"([a-z\d-]{1,40})-[\da-f]{8}"/g;
 /** A slug has to give away this many characters that are the secret's own. */
 const TELLING = 4;
 
-const slugged = (bytes: string) => slugWords(Buffer.from(bytes, 'latin1').toString()).join('-');
+const slugged = (bytes: string) => slugWords(fromBytes(bytes)).join('-');
 
 /** Finds secrets in slugs, where they stand in lower case, with dashes, and perhaps cut short. */
 export class Slugs {

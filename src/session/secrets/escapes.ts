@@ -1,3 +1,5 @@
+import { asBytes } from '../text/bytes.ts';
+
 export interface Span {
   start: number;
   end: number;
@@ -12,9 +14,6 @@ const TERMINAL_CODES = new RegExp(`(?:\\x1b${AFTER_ESCAPE}){1,100}`, 'g');
 const CODE_IN_ANY_LAYER = new RegExp(String.raw`(?:\x1b|\\{1,8}u001[bB])${AFTER_ESCAPE}`, 'g');
 
 export const withoutCodes = (text: string) => text.replace(CODE_IN_ANY_LAYER, '');
-
-/** A text's UTF-8, one byte a character, as a file reads in Latin-1. Offsets in it are offsets in the file. */
-export const asBytes = (text: string) => Buffer.from(text).toString('latin1');
 
 const meaningOf = (sequence: string) =>
   sequence.length > 2 ? asBytes(JSON.parse(`"${sequence}"`)) : (LETTERS[sequence.charAt(1)] ?? sequence.charAt(1));

@@ -1,4 +1,5 @@
 import { asObject, isObject, type JsonObject, tryParse } from '../../json.ts';
+import { fromBytes } from '../../text/bytes.ts';
 
 /** What was found in broken text. */
 export type Piece =
@@ -16,8 +17,6 @@ export type Piece =
     }
   | { kind: 'scrap'; raw: string };
 
-export const decoded = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
-
 const NESTED_TYPES = /^(text|image|document|message|base64|(redacted_)?thinking|\w*tool_(use|result|reference))$/;
 
 /** Tells a line's record from an object nested in one. */
@@ -28,9 +27,9 @@ export const isRecord = (value: unknown): value is JsonObject =>
       !NESTED_TYPES.test(value.type) &&
       ['sessionId', 'leafUuid', 'messageId'].some((key) => key in value)));
 
-export const parsed = (bytes: string) => asObject(tryParse(decoded(bytes)));
+export const parsed = (bytes: string) => asObject(tryParse(fromBytes(bytes)));
 
 export function wholePiece(json: string, raw = json): Piece | undefined {
   const record = parsed(json);
-  return isRecord(record) ? { kind: 'whole', raw: decoded(raw), record, text: decoded(json) } : undefined;
+  return isRecord(record) ? { kind: 'whole', raw: fromBytes(raw), record, text: fromBytes(json) } : undefined;
 }

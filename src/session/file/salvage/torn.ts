@@ -1,7 +1,8 @@
 import { asObject, isObject, type JsonObject } from '../../json.ts';
 import { contentOf } from '../../record/record.ts';
+import { fromBytes } from '../../text/bytes.ts';
 import { readLeniently } from './lenient.ts';
-import { decoded, type Piece, parsed } from './piece.ts';
+import { type Piece, parsed } from './piece.ts';
 
 /** Holds the rest of a string whose key is lost. */
 const LOST = 'cdce:lost';
@@ -79,7 +80,7 @@ function withOpening(raw: string): Piece | undefined {
       const record = end === opening.length + rest.length ? parsed(json) : undefined;
       if (!record || !('uuid' in record || 'sessionId' in record || 'message' in record)) continue;
       const lacksOpening = adoptLostWords(record);
-      const piece: Piece = { kind: 'torn', raw: decoded(raw), record, cutAt, lacksOpening };
+      const piece: Piece = { kind: 'torn', raw: fromBytes(raw), record, cutAt, lacksOpening };
       if (!cutAt && ('uuid' in record || 'sessionId' in record)) return piece;
       if (opening === '{' && 'message' in record) partial ??= piece;
     }
@@ -103,7 +104,7 @@ export const startsRecord = (text: string) => /^\s*\{\s*("|$)/.test(text);
 
 /** What can be read of one line that is no whole record. */
 export function tornPieces(line: string): Piece[] {
-  const scrap: Piece = { kind: 'scrap', raw: decoded(line) };
+  const scrap: Piece = { kind: 'scrap', raw: fromBytes(line) };
   if (!startsRecord(line)) return [(line.includes('"') && withOpening(line)) || scrap];
   const { json, end, cutAt, isCutInString } = readLeniently(line);
   const record = parsed(json);
@@ -112,11 +113,11 @@ export function tornPieces(line: string): Piece[] {
   if (cutAt) dropCutValue(record, cutAt, isCutInString);
   const rest = line.slice(end);
   const others: Piece[] =
-    /[^\s,:"]/.test(rest) && /[:}]| /.test(rest) ? [withOpening(rest) ?? { kind: 'scrap', raw: decoded(rest) }] : [];
+    /[^\s,:"]/.test(rest) && /[:}]| /.test(rest) ? [withOpening(rest) ?? { kind: 'scrap', raw: fromBytes(rest) }] : [];
   return [
     {
       kind: 'torn',
-      raw: decoded(line.slice(0, others.length ? end : undefined)),
+      raw: fromBytes(line.slice(0, others.length ? end : undefined)),
       record,
       cutAt: cutAt ?? [],
       lacksOpening: false,
