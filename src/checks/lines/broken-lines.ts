@@ -16,6 +16,8 @@ import { groupsOf, lineOf, Rebuilder, SCRAP_TYPE } from './rebuild.ts';
 /** Neighbouring lines that are not records, and the links of the chain on either side. */
 interface Run {
   lines: [Line, ...Line[]];
+  /** Its place among the lines. Blank lines in a row are one entry, so a line's number does not tell. */
+  index: number;
   before: Line | undefined;
   after?: Line;
 }
@@ -24,7 +26,7 @@ export function runsOf(lines: readonly Line[]): Run[] {
   const runs: Run[] = [];
   let open: Run | undefined;
   let before: Line | undefined;
-  for (const line of lines) {
+  for (let index = 0, line = lines[0]; line; line = lines[++index]) {
     if (line.type) {
       open = undefined;
       if (!line.isLink) continue;
@@ -32,7 +34,7 @@ export function runsOf(lines: readonly Line[]): Run[] {
       before = line;
     } else if (open) open.lines.push(line);
     else if (line.flaws & Flaw.broken) {
-      open = { lines: [line], before };
+      open = { lines: [line], index, before };
       runs.push(open);
     }
   }

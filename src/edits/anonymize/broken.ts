@@ -144,10 +144,10 @@ class BrokenText {
 
 /** Each stretch of a file that is not whole records, with its masked bytes. */
 export function maskBroken(lines: readonly Line[], masker: Masker): { range: Range; bytes: Buffer }[] {
-  const runs = runsOf(lines).map(({ lines: own, before, after }) => {
+  const runs = runsOf(lines).map(({ lines: own, index, before, after }) => {
     const [first, last] = [own[0], own.at(-1) ?? own[0]];
     const range = { ...rangeOf(first), end: rangeOf(last).end };
-    const beside = [lines[first.number - 2], lines[last.number]].filter((line) => line?.type && !line.isLink);
+    const beside = [lines[index - 1], lines[index + own.length]].filter((line) => line?.type && !line.isLink);
     return { range, parts: partsOf(range, [after, before, ...beside]) };
   });
   const masked = new BrokenText(masker, lines).masked(runs.flatMap(({ parts }) => parts)).values();

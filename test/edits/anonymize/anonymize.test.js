@@ -235,3 +235,12 @@ test.each([
   expect(String(copy)).toContain('"version":"');
   expect(String(copy)).not.toMatch(/86753\d\d|8\.67\.53/);
 });
+
+test.each([0, 1, 5])('a torn title is masked as its whole twin beside it, after %i blank lines', async (blanks) => {
+  const title = JSON.stringify({ type: 'custom-title', customTitle: 'Watering schedule for the greenhouse' });
+  const torn = title.slice(0, -6);
+  const bytes = Buffer.from(`${'\n'.repeat(blanks)}${said('Hello').bytes}${torn}\n${title}\n`);
+  const [cut, whole] = (await copyOf(bytes)).toString().trimEnd().split('\n').slice(-2);
+  expect(whole).not.toContain('Watering');
+  expect(cut).toBe(whole.slice(0, -6));
+});
