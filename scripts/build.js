@@ -14,7 +14,7 @@ const STUBS = {
   'is-in-ci': 'module.exports = false;',
 };
 /** Few runs use these, and each takes milliseconds to load. */
-const LAZY_BUILTINS = /^(node:)?crypto$|^assert$|^node:(zlib|v8)$/;
+const LAZY_BUILTINS = /^(node:)?crypto$|^assert$|^node:(zlib|v8|worker_threads)$/;
 const lazily = (id) => `module.exports = Object.create(new Proxy({}, { get: (_, key) => require('${id}')[key] }));`;
 
 const standIns = {
@@ -72,9 +72,10 @@ const shared = { cwd: root, platform: 'node', transform: { define } };
 const format = { format: 'cjs', strict: true, minify: !process.argv.includes('--readable') };
 
 /** One small file that starts by itself. */
-const program = (input, file, plugins) =>
+const program = (input, file, { plugins, starts } = {}) =>
   build({
     ...shared,
+    transform: { define: { ...define, ENTRY: JSON.stringify(starts ?? '') } },
     input,
     plugins,
     output: { ...format, file: path.join(dist, file), banner: '#!/usr/bin/env node' },
@@ -93,6 +94,7 @@ const { output } = await build({
   input: {
     main: 'src/cli.ts',
     index: 'src/index.ts',
+    helper: 'src/helper.ts',
     attend: 'src/guard/attend.ts',
     watcher: 'src/guard/watcher.ts',
     bytecode: 'src/commands/bytecode.ts',
@@ -115,11 +117,14 @@ const preset = await build({
   output: { ...format, file: path.join(dist, 'chunks/preset.js') },
 });
 fs.writeFileSync(path.join(dist, 'package.json'), '{ "type": "commonjs" }\n');
-await program('src/bin.ts', 'cli.js');
+await program('src/bin.ts', 'cli.js', { starts: 'main.js' });
+await program('src/bin.ts', 'helper.cjs', { starts: 'helper.js' });
 // The client waits for the hook at every prompt, so it loads the rest only where it has work to do.
-await program('src/guard/hook.ts', 'hook.cjs', [
-  { name: 'attend', resolveId: (id) => (id === './attend.ts' ? { id: './attend.js', external: true } : null) },
-]);
+await program('src/guard/hook.ts', 'hook.cjs', {
+  plugins: [
+    { name: 'attend', resolveId: (id) => (id === './attend.ts' ? { id: './attend.js', external: true } : null) },
+  ],
+});
 await storeBytecode(
   output.filter(
     ({ name }) => name === 'main' || name.startsWith('rolldown') || GROUPS.some((group) => group.name === name),

@@ -1,10 +1,12 @@
-// Starts `cli.ts` from the bytecode that the build stored, since compiling is a quarter of a short run.
+// Starts `cli.ts` or `helper.ts` from the bytecode that the build stored, since compiling is a quarter of a short run.
 // Node 20 has no such cache of its own. Another version of Node finds no bytecode, and compiles as usual.
 
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { bytecodeFileOf, compileChunk } from './commands/bytecode.ts';
+
+declare const ENTRY: string;
 
 const requireOutside = createRequire(import.meta.filename);
 const loaded = new Map<string, object>();
@@ -21,4 +23,4 @@ function load(file: string): object {
   return exports;
 }
 
-load(path.join(import.meta.dirname, 'main.js'));
+load(path.join(import.meta.dirname, ENTRY));

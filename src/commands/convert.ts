@@ -4,6 +4,7 @@ import { ChatReader, type Entry } from '../convert/input/inputs.ts';
 import { noChats, picked, type Survey, survey } from '../convert/input/select.ts';
 import { Destination } from '../operations/import/destination.ts';
 import { importChat } from '../operations/import/import-chat.ts';
+import { perform, withRehearsals } from '../operations/import/rehearsal.ts';
 import { firstResumeCommand } from '../report/commands.ts';
 import { batchRow, chatRow, conversionReport, projectRows } from '../report/conversion.ts';
 import { advice } from '../report/findings.ts';
@@ -67,16 +68,19 @@ async function convertEach(entries: AsyncIterable<Entry> | Entry[], { reader, to
   const failures: Failure[] = [];
   const bar = progressBar('Converting');
   let shells = 0;
-  for await (const entry of entries) {
+  const bytesInAll = () => (args.all ? Math.max(reader.progress.total, reader.progress.done) : 0);
+  for await (const [entry, rehearsal] of withRehearsals(entries, to, bytesInAll)) {
     if (entry.kind === 'shell') shells++;
     else if (entry.kind === 'failure') failures.push(entry);
     else {
       if (entry.summary.bytes > MIB) await to.loneFiles.release();
       const origin = `${preview(entry.summary.title)} (${entry.summary.id})`;
       const named = args.project ? reader.projects.named(args.project) : undefined;
+      // How far the reader has run ahead of this chat must not decide which projects it finds.
       const convertIt = async () =>
+        (rehearsal && (await perform(rehearsal, entry.raw, to))) ??
         importChat(entry.raw, to, {
-          project: named ?? reader.projects.of(entry.raw.chat),
+          project: named ?? reader.projects.of(entry.raw.chat, args.all ? entry.projectsBefore : undefined),
           inMemory: args.out === STREAM,
         });
       await convertIt().then(

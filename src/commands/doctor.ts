@@ -38,7 +38,7 @@ export async function run(args: Args<'doctor'>): Promise<ExitStatus> {
   selectChecks(args);
   const configDir = defaultConfigDir();
   const files = await filesFor(args, configDir);
-  const { diagnose, end } = checkup(configDir, { strict, only, ignore });
+  const { diagnose, end } = checkup(configDir, { strict, only, ignore }, files);
   const current = currentSessionId(configDir);
   const reports = await runOver(files, {
     label: 'Checking',

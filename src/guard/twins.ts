@@ -3,6 +3,7 @@
 import { deliver } from '../operations/deliver.ts';
 import { withSession } from '../operations/input.ts';
 import { remedyFor } from '../operations/remedy.ts';
+import { serialize } from '../session/file/serialize.ts';
 import type { Line } from '../session/record/line.ts';
 import type { Session } from '../session/resume/session.ts';
 import { stemOf } from '../store/layout.ts';
@@ -38,7 +39,7 @@ export function bringForward(original: string, copy: string, state: State): Prom
     withSession(original, true, options, async ({ session, file }) => {
       if (!leadOver(session, ahead.session)) return;
       const backup = await deliver('guard', options, (delivery) =>
-        delivery.session(original, ahead.session, { replaces: file }),
+        delivery.session(original, serialize(ahead.session), { replaces: file }),
       );
       state.log({ kind: 'updated', path: original, message: `with what was said in ${ahead.subject.id}`, backup });
     }),

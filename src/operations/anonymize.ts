@@ -10,7 +10,7 @@ import { bufferSource } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
 import type { Session } from '../session/resume/session.ts';
 import { writeCopy } from '../store/atomic.ts';
-import { statsOf } from '../store/scope.ts';
+import { statsOf } from '../store/open-file.ts';
 import { toFindings } from './findings.ts';
 import { type Input, type InputOptions, type Loaded, withSession } from './input.ts';
 

@@ -69,12 +69,12 @@ export class Delivery {
     if (dryRun) return result;
     const out = copyPathFor(loaded, this.options.out);
     if (out) {
-      await this.session(out, revised.session, { sideFiles });
+      await this.session(out, serialize(revised.session), { sideFiles });
       return { ...result, written: out };
     }
     if (!file || !revised.repaired.length) return result;
     const links = file.stats.nlink - 1;
-    const backup = await this.session(file.path, revised.session, { replaces: file, sideFiles });
+    const backup = await this.session(file.path, serialize(revised.session), { replaces: file, sideFiles });
     return {
       ...result,
       written: file.path,
@@ -86,7 +86,7 @@ export class Delivery {
   /** Writes a session, in place of the file that it `replaces` or else to a free place. Returns the backup's path. */
   async session(
     target: string,
-    session: Session,
+    chunks: Chunks,
     {
       replaces,
       sideFiles = [],
@@ -98,8 +98,8 @@ export class Delivery {
     if (replaces) await transaction.claim([target], replaces);
     await this.sideFiles(target, sideFiles);
     // One new file by itself is one rename. It needs no journal, and `--out` asks nothing of the config folder.
-    if (!replaces && !transaction.isLocked) return void (await writeCopy(target, serialize(session), isDerived));
-    return this.file(target, serialize(session), { session: target, replaces, isDerived });
+    if (!replaces && !transaction.isLocked) return void (await writeCopy(target, chunks, isDerived));
+    return this.file(target, chunks, { session: target, replaces, isDerived });
   }
 
   /** Writes files in the folder of the session at `target`. */

@@ -7,7 +7,7 @@ import type { Session } from '../session/resume/session.ts';
 import { labelOf } from '../session/resume/title.ts';
 import { type FilingReader, filingReader } from '../store/filing.ts';
 import { defaultConfigDir, homeOf, isInProjectFolder, ownerOf, realPath, stemOf } from '../store/layout.ts';
-import { type OpenFile, withFile } from '../store/open-file.ts';
+import { OpenFile, withFile } from '../store/open-file.ts';
 
 /** A session file's path, or its bytes. */
 export type Input = string | Uint8Array;
@@ -49,22 +49,21 @@ function refuseEmpty(session: Session) {
 
 /** Loads a session, which stays readable only while `use` runs. */
 export async function withSession<T>(
-  input: Input,
+  input: Input | OpenFile,
   history: History,
   options: InputOptions,
   use: (loaded: Loaded) => Promise<T>,
 ): Promise<T> {
-  if (typeof input !== 'string') {
+  if (typeof input === 'string') return withFile(input, (file) => withSession(file, history, options, use));
+  if (!(input instanceof OpenFile)) {
     const source = bufferSource(input);
     const session = loadSession(source, history);
     refuseEmpty(session);
     return use({ session, subject: { title: labelOf(session).titles[0], bytes: source.size } });
   }
-  return withFile(input, async (file) => {
-    const session = loadSession(file, history);
-    // The client leaves empty files in its project folders.
-    if (!isInProjectFolder(input)) refuseEmpty(session);
-    const readFiling = options.readFiling ?? filingReader(options.configDir ?? defaultConfigDir());
-    return use({ session, subject: subjectOf(session, file), file, filing: await readFiling(file) });
-  });
+  const session = loadSession(input, history);
+  // The client leaves empty files in its project folders.
+  if (!isInProjectFolder(input.path)) refuseEmpty(session);
+  const readFiling = options.readFiling ?? filingReader(options.configDir ?? defaultConfigDir());
+  return use({ session, subject: subjectOf(session, input), file: input, filing: await readFiling(input) });
 }

@@ -1,8 +1,8 @@
 import { Refusal } from '../session/refusal.ts';
 import { codeOf, describeFailure } from '../store/failure.ts';
 import { defaultConfigDir } from '../store/layout.ts';
+import { statsOf } from '../store/open-file.ts';
 import { hasPending } from '../store/pending.ts';
-import { statsOf } from '../store/scope.ts';
 import { resolveOne } from '../store/targets.ts';
 import type { Input } from './input.ts';
 

@@ -7,7 +7,7 @@ import { carryOver } from '../engine/graft.ts';
 import { type Revision, revise } from '../engine/revise.ts';
 import type { Found, Step } from '../engine/step.ts';
 import { scanLines } from '../session/file/scan.ts';
-import { toBuffer } from '../session/file/serialize.ts';
+import { serialize, toBuffer } from '../session/file/serialize.ts';
 import { bufferSource, type Range } from '../session/file/source.ts';
 import { Refusal } from '../session/refusal.ts';
 import { Session } from '../session/resume/session.ts';
@@ -121,11 +121,15 @@ export async function remedyFor(loaded: Loaded, options: RemedyOptions = {}): Pr
     if (isAskedFor && left.some(asksToDropMedia)) edits.push(dropSuspectsEdit(saver.save));
     const { session: whole } = await revise(revised.session, steps, edits);
     const sideFiles = [...saver.files.values()];
-    if (!(isAskedFor && left.some(asksForTrim))) return delivery.session(target, whole, { replaces, sideFiles });
+    if (!(isAskedFor && left.some(asksForTrim)))
+      return delivery.session(target, serialize(whole), { replaces, sideFiles });
     // A trim may read further back in the file, so it is given the repaired bytes.
     return withSession(toBuffer(whole), false, {}, async (repaired) => {
       const trim = await trimming(repaired, repaired.session, target, tokensFor({}, repaired.session));
-      return delivery.session(target, trim.revised.session, { replaces, sideFiles: [...sideFiles, ...trim.sideFiles] });
+      return delivery.session(target, serialize(trim.revised.session), {
+        replaces,
+        sideFiles: [...sideFiles, ...trim.sideFiles],
+      });
     });
   };
   return { isNeeded, cured, left, whole: revised.session, base: options.loading?.base, writeTo };

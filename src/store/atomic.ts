@@ -11,6 +11,13 @@ import { rename } from './rename.ts';
 
 export type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
+/** The chunks may share one buffer, so each is copied as it comes. */
+export async function gathered(chunks: Chunks): Promise<Buffer> {
+  const copies: Buffer[] = [];
+  for await (const chunk of chunks) copies.push(Buffer.from(chunk));
+  return copies.length === 1 ? (copies[0] as Buffer) : Buffer.concat(copies);
+}
+
 export interface StageOptions {
   /** The file that is replaced, whose mode and owner the new one takes. */
   like?: Pick<fs.Stats, 'mode' | 'uid' | 'gid'> | undefined;

@@ -6,7 +6,7 @@ import { MIB } from '../session/limits.ts';
 import { DAY_MS } from './filing.ts';
 import { JsonFolder } from './json-folder.ts';
 import { sessionFileOf } from './layout.ts';
-import type { OpenFile } from './open-file.ts';
+import { type OpenFile, statsOf } from './open-file.ts';
 
 /** A run that reads less is over before a cache could help, and so leaves none behind. */
 const WORTHWHILE_BYTES = 2 * MIB;
@@ -43,7 +43,33 @@ function noting(filing: Filing, questions: Map<string, Question>): Filing {
   });
 }
 
-type Entries<Value> = Map<string, { identity: string; questions: Question[]; value: Value }>;
+const isKnowable = (file: OpenFile, filing: Filing) =>
+  !filing.conflictCopies.length && isReliable(file.stats, Date.now());
+
+/** A value, and what it depends on. */
+export interface Entry<Value> {
+  /** Undefined where a change to the file could go unnoticed. */
+  identity: string | undefined;
+  size: number;
+  questions: Question[];
+  value: Value;
+}
+
+/** `file` has just been opened. */
+export async function entryFor<Value>(
+  file: OpenFile,
+  filing: Filing,
+  compute: (filing: Filing) => Promise<Value>,
+): Promise<Entry<Value>> {
+  const identity = isKnowable(file, filing) ? identityOf(file.stats) : undefined;
+  const questions = new Map<string, Question>();
+  const value = await compute(identity ? noting(filing, questions) : filing);
+  return { identity, size: file.size, questions: [...questions.values()], value };
+}
+
+const projectOf = (file: string) => path.dirname(sessionFileOf(file));
+
+type Entries<Value> = Map<string, Entry<Value>>;
 
 /** What was worked out from files, for as long as they, their filing, the options and cdce stay the same. Make one for each run. */
 export class FileCache<Value> {
@@ -66,22 +92,28 @@ export class FileCache<Value> {
     this.#folder = new JsonFolder(cacheDir(configDir));
   }
 
-  /** `file` has just been opened. */
-  async valueFor(file: OpenFile, filing: Filing, compute: (filing: Filing) => Promise<Value>): Promise<Value> {
-    if (filing.conflictCopies.length || !isReliable(file.stats, Date.now())) return compute(filing);
-    const [key, identity] = [path.resolve(file.path), identityOf(file.stats)];
-    const project = path.dirname(sessionFileOf(key));
-    const entries = this.#entriesOf(project);
-    const known = entries.get(key);
-    const holds = ([fact, args, answer]: Question) => spelt(answerTo(filing, fact, args)) === answer;
-    if (known?.identity === identity && known.questions.every(holds)) return known.value;
+  /** A quick look, which `valueFor` has to confirm. */
+  mayKnow(file: string): boolean {
+    const known = this.#entryOf(file);
+    const stats = known && statsOf(file);
+    return stats !== undefined && known?.identity === identityOf(stats);
+  }
 
-    const questions = new Map<string, Question>();
-    const value = await compute(noting(filing, questions));
-    entries.set(key, { identity, questions: [...questions.values()], value });
-    this.#changed.add(project);
-    this.#bytesRead += file.size;
-    return value;
+  /** `file` has just been opened. */
+  valueFor(file: OpenFile, filing: Filing): Value | undefined {
+    const known = isKnowable(file, filing) ? this.#entryOf(file.path) : undefined;
+    const holds = ([fact, args, answer]: Question) => spelt(answerTo(filing, fact, args)) === answer;
+    return known?.identity === identityOf(file.stats) && known.questions.every(holds) ? known.value : undefined;
+  }
+
+  keep(file: string, entry: Entry<Value>): Value {
+    if (entry.identity) {
+      const project = projectOf(file);
+      this.#entriesOf(project).set(path.resolve(file), entry);
+      this.#changed.add(project);
+      this.#bytesRead += entry.size;
+    }
+    return entry.value;
   }
 
   save(): void {
@@ -98,6 +130,10 @@ export class FileCache<Value> {
     } catch {
       // A config folder that is read-only or full costs only time.
     }
+  }
+
+  #entryOf(file: string): Entry<Value> | undefined {
+    return this.#entriesOf(projectOf(file)).get(path.resolve(file));
   }
 
   #nameOf(project: string): string {

@@ -14,6 +14,15 @@ export const retrying = <T>(attempt: () => Promise<T>, retries = 5): Promise<T> 
     error instanceof ChangedMeanwhile && retries ? retrying(attempt, retries - 1) : Promise.reject(error),
   );
 
+/** Undefined for whatever reason a file cannot be reached, which a read of it will name. */
+export function statsOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
 export function assertUnchanged(file: string, was: Pick<fs.Stats, 'ino' | 'size' | 'mtimeMs'>): void {
   const { ino, size, mtimeMs } = fs.statSync(file);
   if (ino !== was.ino || size !== was.size || mtimeMs !== was.mtimeMs) throw new ChangedMeanwhile();

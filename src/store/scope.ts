@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Refusal } from '../session/refusal.ts';
 import { readListing, walk } from './find.ts';
 import { clientPath, encodeProject, projectsDir } from './layout.ts';
+import { statsOf } from './open-file.ts';
 import { foldersOfProject } from './projects.ts';
 
 const HOUR_MS = 3_600_000;
@@ -40,15 +41,6 @@ export function inProject(project: string, configDir: string): (file: string) =>
       return true;
     return folder.startsWith(encoded) && Boolean(readListing(file).cwd?.startsWith(path.join(real, path.sep)));
   };
-}
-
-/** Undefined for whatever reason a file cannot be reached, which a read of it will name. */
-export function statsOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.statSync(file);
-  } catch {
-    return undefined;
-  }
 }
 
 export const bytesOf = (files: readonly string[]) => files.reduce((sum, file) => sum + (statsOf(file)?.size ?? 0), 0);

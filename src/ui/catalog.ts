@@ -8,7 +8,7 @@ import { Search } from '../session/search/hits.ts';
 import { termsOf } from '../session/search/query.ts';
 import { allSessionFiles, bySession, type Listing, readListing } from '../store/find.ts';
 import { stemOf } from '../store/layout.ts';
-import { statsOf } from '../store/scope.ts';
+import { statsOf } from '../store/open-file.ts';
 
 export interface Row extends Listing {
   subagents: string[];

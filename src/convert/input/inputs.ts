@@ -31,7 +31,7 @@ import { cutOff, Splitter } from './split.ts';
 export type ChatInput = string | Uint8Array;
 
 export type Entry =
-  | { kind: 'chat'; raw: RawChat; summary: ChatSummary }
+  | { kind: 'chat'; raw: RawChat; summary: ChatSummary; projectsBefore: number }
   | { kind: 'shell' }
   | { kind: 'failure'; origin: string; message: string };
 
@@ -217,7 +217,9 @@ export class ChatReader {
           let entries: Iterable<Entry>;
           try {
             const summary = raw.summarize();
-            entries = [summary ? { kind: 'chat', raw, summary } : { kind: 'shell' }];
+            entries = [
+              summary ? { kind: 'chat', raw, summary, projectsBefore: this.projects.size } : { kind: 'shell' },
+            ];
           } catch (error) {
             if (error instanceof NotAChat && isProject(raw.value)) {
               this.#addProject(raw, seen ? `${origin}: project ${seen + 1}` : origin);

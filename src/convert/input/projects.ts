@@ -7,23 +7,29 @@ import { type Chat, isNamedBy } from '../chat/schema.ts';
 /** The projects that an input has shown so far. */
 export class Projects {
   /** As bytes, which weigh less than the parsed documents. */
-  readonly #all = new Map<string, { summary: ProjectSummary; bytes: Buffer }>();
+  readonly #all = new Map<string, { summary: ProjectSummary; bytes: Buffer; place: number }>();
   /** By where they are, the projects that cannot be read. */
   readonly failures = new Map<string, string>();
   #last: { bytes: Buffer; project: Project } | undefined;
 
   add(value: unknown, bytes: Buffer): void {
     const summary = summaryOf(parseProject(value));
-    this.#all.set(summary.id || summary.name, { summary, bytes });
+    const key = summary.id || summary.name;
+    this.#all.set(key, { summary, bytes, place: this.#all.get(key)?.place ?? this.size });
   }
 
   get summaries(): ProjectSummary[] {
     return [...this.#all.values()].map(({ summary }) => summary).sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  /** The project that a chat says it is in. */
-  of(chat: Chat): Project | undefined {
-    return chat.cdce_project ? undefined : this.#read((chat.project_uuid || chat.project?.uuid || '').toLowerCase());
+  get size(): number {
+    return this.#all.size;
+  }
+
+  /** The project that a chat says it is in, if it is among the first that were read. */
+  of(chat: Chat, amongFirst = this.size): Project | undefined {
+    const key = (chat.project_uuid || chat.project?.uuid || '').toLowerCase();
+    return chat.cdce_project || (this.#all.get(key)?.place ?? 0) >= amongFirst ? undefined : this.#read(key);
   }
 
   /** The one project with this id, this name, or failing those these words in its name. */

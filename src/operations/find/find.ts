@@ -5,7 +5,8 @@ import type { Term } from '../../session/search/query.ts';
 import { describeFailure } from '../../store/failure.ts';
 import { allSessionFiles, bySession, readListing } from '../../store/find.ts';
 import { defaultConfigDir, isAgentFile, ownerOf } from '../../store/layout.ts';
-import { inProject, momentOf, statsOf } from '../../store/scope.ts';
+import { statsOf } from '../../store/open-file.ts';
+import { inProject, momentOf } from '../../store/scope.ts';
 import { type Outcome, outcomeOf, withFates } from './outcome.ts';
 
 interface Entry {

@@ -5,10 +5,9 @@ import { type Budget, parseBudget } from '../../edits/trim/budget.ts';
 import { DEFAULT_MAX_TOKENS } from '../../session/limits.ts';
 import { deriveUuid, isUuid } from '../../session/record/ids.ts';
 import { Refusal } from '../../session/refusal.ts';
-import { ifExists } from '../../store/failure.ts';
 import { companionDir, defaultConfigDir, filedAs, projectDir, realPath } from '../../store/layout.ts';
 import { LoneFiles } from '../../store/lone-file.ts';
-import { ChangedMeanwhile } from '../../store/open-file.ts';
+import { ChangedMeanwhile, statsOf } from '../../store/open-file.ts';
 import { storeAt } from '../recover.ts';
 import { FiledSessions } from './filed-sessions.ts';
 import { currentGitBranch } from './git-branch.ts';
@@ -28,8 +27,6 @@ export interface Slot {
 
 /** Taking the lock for each chat of an export is a quarter of the work. Other runs get their turn between two leases. */
 const LEASE_MS = 40;
-
-const statsOf = (file: string) => ifExists(() => fs.statSync(file));
 
 /** Where a run's chats go. It checks the options, and looks at the project once for all of them. */
 export class Destination {

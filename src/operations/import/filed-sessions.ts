@@ -5,7 +5,7 @@ import { asObject, asString, parseRecord } from '../../session/json.ts';
 import { isUuid } from '../../session/record/ids.ts';
 import { ORIGIN_KEY } from '../../session/record/record.ts';
 import { projectsDir, stemOf } from '../../store/layout.ts';
-import { OpenFile } from '../../store/open-file.ts';
+import { OpenFile, statsOf } from '../../store/open-file.ts';
 
 /** An import's first line is its title, which is short. */
 const FIRST_LINE_BYTES = 2048;
@@ -47,7 +47,7 @@ export class FiledSessions {
 
   /** The files with this id, the last written first. 0.1.0 could make more than one. */
   withId(id: string): string[] {
-    const files = (this.#byId.get(id) ?? []).map((file) => ({ file, stats: ifReadable(() => fs.statSync(file)) }));
+    const files = (this.#byId.get(id) ?? []).map((file) => ({ file, stats: statsOf(file) }));
     return files
       .filter(({ stats }) => stats?.size)
       .sort((a, b) => Number(b.stats?.mtimeMs) - Number(a.stats?.mtimeMs))

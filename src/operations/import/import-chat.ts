@@ -2,7 +2,7 @@ import type { Conversion } from '../../api.ts';
 import { wordsOf } from '../../convert/chat/content.ts';
 import type { Project } from '../../convert/chat/project.ts';
 import type { RawChat } from '../../convert/input/raw-chat.ts';
-import { prepare } from '../../convert/output/prepare.ts';
+import { type Prepared, prepare } from '../../convert/output/prepare.ts';
 import { mayBeStale } from '../../convert/output/works.ts';
 import { toBuffer } from '../../session/file/serialize.ts';
 import { preview } from '../../session/text/words.ts';
@@ -30,26 +30,13 @@ function* remarksOn(
   if (!slot.isElsewhere && !to.cwdExists) yield `The project folder ${to.cwd} does not exist yet.`;
 }
 
-export interface ImportOptions {
-  project: Project | undefined;
-  /** Return the session's bytes, and write no session. */
-  inMemory: boolean;
-}
-
-/** Makes a session of one chat. */
-export async function importChat(
-  raw: RawChat,
+export function conversionOf(
+  placed: Placed,
+  { chat, branch }: Prepared,
   to: Destination,
-  { project, inMemory }: ImportOptions,
-): Promise<Conversion> {
-  const { options } = to;
-  const prepared = await prepare(raw.chat, raw.findFile, { ...options, project });
-  const { chat, title, branch } = prepared;
-  const placed: Placed = inMemory
-    ? { ...(await compose(to.slot(chat.id, title, 1, true), prepared, to, { writes: 'bytes' })), outcome: 'created' }
-    : await place(prepared, to);
-  const { slot, history, session } = placed;
-  const archived = options.archive ? await archive(options.archive, { raw, prepared, placed }, options) : undefined;
+  archived?: Archived,
+): Conversion {
+  const { slot } = placed;
   return {
     chat: chat.id,
     title: slot.title,
@@ -68,8 +55,33 @@ export async function importChat(
     })),
     tokens: placed.tokens,
     transcript: placed.isTrimmed ? slot.transcript : undefined,
-    archive: options.dryRun ? undefined : archived?.folder,
+    archive: to.options.dryRun ? undefined : archived?.folder,
     remarks: [...remarksOn(placed, archived, to)],
+  };
+}
+
+export interface ImportOptions {
+  project: Project | undefined;
+  /** Return the session's bytes, and write no session. */
+  inMemory: boolean;
+}
+
+/** Makes a session of one chat. */
+export async function importChat(
+  raw: RawChat,
+  to: Destination,
+  { project, inMemory }: ImportOptions,
+): Promise<Conversion> {
+  const { options } = to;
+  const prepared = await prepare(raw.chat, raw.findFile, { ...options, project });
+  const { chat, title } = prepared;
+  const placed: Placed = inMemory
+    ? { ...(await compose(to.slot(chat.id, title, 1, true), prepared, to, { writes: 'bytes' })), outcome: 'created' }
+    : await place(prepared, to);
+  const { slot, history, session } = placed;
+  const archived = options.archive ? await archive(options.archive, { raw, prepared, placed }, options) : undefined;
+  return {
+    ...conversionOf(placed, prepared, to, archived),
     ...(inMemory && {
       output: toBuffer(session),
       ...(placed.isTrimmed && {

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Outcome } from '../../api.ts';
 import { EarlierImport } from '../../convert/output/earlier-import.ts';
 import type { Prepared } from '../../convert/output/prepare.ts';
@@ -9,45 +8,18 @@ import { textOf } from '../../session/record/record.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { Session } from '../../session/resume/session.ts';
 import { count } from '../../session/text/words.ts';
+import { gathered } from '../../store/atomic.ts';
 import { ifExists } from '../../store/failure.ts';
 import { type NamedFile, pathInside } from '../../store/inside.ts';
 import { companionDir } from '../../store/layout.ts';
 import { type OpenFile, retrying, withFile } from '../../store/open-file.ts';
-import { transcriptFiles } from '../../store/transcript.ts';
 import { deliver } from '../deliver.ts';
 import { type Composed, compose, type Passed } from './compose.ts';
 import type { Destination } from './destination.ts';
+import { parcelOf, trimFilesOf, write } from './parcel.ts';
 
 export interface Placed extends Composed {
   outcome: Outcome;
-}
-
-function* trimFilesOf({ slot, shelf, history, session, isTrimmed }: Composed) {
-  if (!isTrimmed) return;
-  yield* shelf.filesFor(session.sent);
-  yield* transcriptFiles(path.basename(slot.transcript), slot.title, history.lines);
-}
-
-function* sideFilesOf(composed: Composed) {
-  yield* composed.side?.files() ?? [];
-  yield* trimFilesOf(composed);
-}
-
-async function write(placed: Composed, to: Destination, replaces?: OpenFile) {
-  const [{ slot, session }, sideFiles] = [placed, sideFilesOf(placed)];
-  const { dryRun, out } = to.options;
-  const isLone = !replaces && !dryRun && !out && !placed.isTrimmed && !placed.side?.hasWrites;
-  // An export is thousands of these.
-  if (isLone && !fs.lstatSync(slot.path, { throwIfNoEntry: false }))
-    return to.loneFiles.add(slot.path, serialize(session), () => to.assertUnused(slot.sessionId));
-  await to.loneFiles.release();
-  return deliver('convert', { configDir: to.configDir, dryRun }, async (delivery) => {
-    if (!replaces && !out && delivery.transaction) {
-      await delivery.transaction.lock();
-      to.assertUnused(slot.sessionId);
-    }
-    return delivery.session(slot.path, session, { replaces, sideFiles, isDerived: !replaces });
-  });
 }
 
 function startsWith(file: OpenFile, chunks: Iterable<Buffer>): boolean {
@@ -64,10 +36,7 @@ function startsWith(file: OpenFile, chunks: Iterable<Buffer>): boolean {
 async function renewSideFiles(placed: Composed, to: Destination): Promise<string[]> {
   const stale: NamedFile[] = [];
   for (const { name, chunks } of trimFilesOf(placed)) {
-    // The chunks share one buffer, so each is copied as it comes.
-    const copies: Buffer[] = [];
-    for await (const chunk of chunks) copies.push(Buffer.from(chunk));
-    const [place, bytes] = [pathInside(companionDir(placed.slot.path), name), Buffer.concat(copies)];
+    const [place, bytes] = [pathInside(companionDir(placed.slot.path), name), await gathered(chunks)];
     if (!ifExists(() => fs.readFileSync(place))?.equals(bytes)) stale.push({ name, chunks: [bytes] });
   }
   await to.loneFiles.release();
@@ -123,7 +92,11 @@ async function update(
   if (isSame && !hasMoreRoom(placed, earlier, to))
     return { ...placed, outcome: 'unchanged', remarks: [...(await renewSideFiles(placed, to)), ...placed.remarks] };
 
-  await write({ ...placed, session: new Session([...placed.session.lines, ...earlier.clientNotes]) }, to, file);
+  await write(
+    parcelOf({ ...placed, session: new Session([...placed.session.lines, ...earlier.clientNotes]) }),
+    to,
+    file,
+  );
   const isExtension = added > 0 && earlier.messages.size + added === messages.length;
   const remark = isExtension
     ? `Added ${count(added, 'new message')}.`
@@ -135,7 +108,7 @@ async function tryPlacing(prepared: Prepared, to: Destination, nth = 1, forks?: 
   const slot = to.slot(prepared.chat.id, prepared.title, nth);
   if (!fs.statSync(slot.path, { throwIfNoEntry: false })?.size) {
     const placed = await compose(slot, prepared, to, { forks });
-    await write(placed, to);
+    await write(parcelOf(placed), to);
     if (!forks) return { ...placed, outcome: 'created' };
     const remark = `Session ${forks.slot.sessionId} holds messages that this chat does not, so it was left as it is, and the chat became a second session.`;
     return { ...placed, outcome: 'forked', remarks: [remark, ...placed.remarks] };

@@ -3,9 +3,8 @@ import path from 'node:path';
 import { chunksOf } from '../../session/file/source.ts';
 import { checksumOf, isExactly } from '../../store/checksum.ts';
 import { realPath } from '../../store/layout.ts';
-import { type OpenFile, withFile } from '../../store/open-file.ts';
+import { type OpenFile, statsOf, withFile } from '../../store/open-file.ts';
 import { isTaken } from '../../store/relocate.ts';
-import { statsOf } from '../../store/scope.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import { INDEX, isIndex, joinIndexes, linksTo, linkTo } from './memory-index.ts';
 

@@ -13,12 +13,13 @@ import {
   projectDir,
   realPath,
 } from '../../store/layout.ts';
+import { statsOf } from '../../store/open-file.ts';
 import { entriesPatch, promptsPatch } from '../../store/patches.ts';
 import { clientStateFiles } from '../../store/project-entries.ts';
 import { namesIn, projectFolders, sessionsAtTop } from '../../store/projects.ts';
 import { promptHistoryFile } from '../../store/prompt-history.ts';
 import type { Patch, Relocation } from '../../store/schemas.ts';
-import { filesUnder, statsOf } from '../../store/scope.ts';
+import { filesUnder } from '../../store/scope.ts';
 import type { Cargo } from './merge.ts';
 import { type Departure, departureOf } from './sessions.ts';
 

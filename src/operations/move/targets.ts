@@ -4,8 +4,8 @@ import { isUuid } from '../../session/record/ids.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { clientPath, isAgentFile, isEncodedName, projectsDir, realPath, spellingsOf } from '../../store/layout.ts';
 import { once } from '../../store/once.ts';
+import { statsOf } from '../../store/open-file.ts';
 import { namesIn, projectFolders, sessionsAtTop } from '../../store/projects.ts';
-import { statsOf } from '../../store/scope.ts';
 import { resolveTargets } from '../../store/targets.ts';
 import { type ProjectPlan, planProjects } from './projects.ts';
 

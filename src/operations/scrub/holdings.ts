@@ -8,9 +8,10 @@ import { cacheDir } from '../../store/cache.ts';
 import { describeFailure, ifExists } from '../../store/failure.ts';
 import { subagentFinder } from '../../store/find.ts';
 import { companionDir, projectsDir, realEntry, realPath, stemOf } from '../../store/layout.ts';
+import { statsOf } from '../../store/open-file.ts';
 import { pendingDir } from '../../store/pending.ts';
 import { pastesOf, promptHistoryFile } from '../../store/prompt-history.ts';
-import { filesUnder, statsOf } from '../../store/scope.ts';
+import { filesUnder } from '../../store/scope.ts';
 import { isUndoRecord, type Version, versionsAmong } from '../../store/versions.ts';
 
 /** A file that may hold a secret. */

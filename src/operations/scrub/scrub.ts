@@ -5,7 +5,7 @@ import { type Secret, Secrets } from '../../edits/scrub/secrets.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { cacheDir } from '../../store/cache.ts';
 import { defaultConfigDir } from '../../store/layout.ts';
-import { statsOf } from '../../store/scope.ts';
+import { statsOf } from '../../store/open-file.ts';
 import { resolveTargets } from '../../store/targets.ts';
 import { deliver } from '../deliver.ts';
 import { filesWithHistory } from '../history.ts';
