@@ -44,8 +44,8 @@ function editBlocks(record: JsonObject, { blocks }: LineEdit): boolean {
 }
 
 /** Carries out a draft. Lines that it does not concern are the same objects afterwards, and so the same bytes. */
-export function applyDraft({ session, edits, appended, order }: Draft): Applied {
-  const relinker = new Relinker(session);
+export function applyDraft({ session, edits, appended, order, history }: Draft): Applied {
+  const relinker = new Relinker(session, history?.removed);
   const removed = new Set<Line>();
   const edited = new Map<Line, Line>();
 
@@ -88,5 +88,5 @@ export function applyDraft({ session, edits, appended, order }: Draft): Applied 
   }
   const lastNumber = session.lines.at(-1)?.number ?? 1;
   for (const record of appended) lines.push(Line.of(record, lastNumber));
-  return { session: new Session(lines, session.skipped), removed };
+  return { session: new Session(lines, history?.skipped ?? session.skipped), removed };
 }

@@ -1,3 +1,4 @@
+import type { Skipped } from '../session/file/skim.ts';
 import { asArray, asObject, type JsonObject } from '../session/json.ts';
 import type { Block } from '../session/record/block.ts';
 import { deriveUuid } from '../session/record/ids.ts';
@@ -43,6 +44,8 @@ export class Draft {
   order: readonly Line[] | undefined;
   /** The line that clients are to resume from afterwards. */
   leaf: { uuid: string; kind: MarkerKind } | undefined;
+  /** The edited form of the history that is not loaded, and the lines that are gone from it, each with its parent. */
+  history: { skipped: Skipped; removed: Map<string, string | null> } | undefined;
   readonly #newIds = new Set<string>();
 
   constructor(readonly session: Session) {}

@@ -63,7 +63,7 @@ function unsentBy(before: Resume, after: Resume, isNamed: (line: Line) => boolea
 }
 
 /** The messages whose words have left the file. */
-function erased(before: Session, after: Session): Line[] {
+export function erased(before: Session, after: Session): Line[] {
   const gone: Line[] = [];
   const left = new Set(after.lines);
   for (const line of before.lines)

@@ -5,14 +5,16 @@ import type { Session } from '../session/resume/session.ts';
 
 /** Keeps every field that names a line true, while lines are removed, renamed and inserted. */
 export class Relinker {
-  /** Removed uuid to its parent, which may be removed too. */
-  readonly removed = new Map<string, string | null>();
   /** Holds for the lines from the renamed one on, so it is filled in file order. */
   readonly renamed = new Map<string, string>();
   /** A uuid to those of the lines inserted after it. */
   readonly inserted = new Map<string, string[]>();
 
-  constructor(readonly session: Session) {}
+  constructor(
+    readonly session: Session,
+    /** Removed uuid to its parent, which may be removed too. */
+    readonly removed = new Map<string, string | null>(),
+  ) {}
 
   /** The line that now stands for `id`: itself, or its nearest ancestor that is left. */
   survivor(id: string): string | null {

@@ -47,7 +47,7 @@ export async function examine(start: Session, steps: readonly Step[]): Promise<E
 async function applyEdit(settled: Settled, edit: Edit, steps: readonly Step[]): Promise<Settled> {
   const parts = Array.from(
     edit.plan(settled.progress.session),
-    (repair): Found => ({ id: edit.id, severity: 'note', line: repair.line, message: repair.message, repair }),
+    ({ action, apply, ...facts }): Found => ({ id: edit.id, severity: 'note', ...facts, repair: { action, apply } }),
   );
   if (!parts.length) return settled;
   const edited = await settleAtOnce(await settled.progress.apply(parts), structural(steps));

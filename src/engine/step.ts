@@ -39,6 +39,8 @@ export interface Alteration extends Repair {
   line: Line | undefined;
   /** The state of things that it changes. It holds no conversation text. */
   message: string;
+  /** The messages that it takes words from, and that are not loaded. */
+  stopped?: Map<string, Line[]>;
 }
 
 /** What a user asks for. It runs once, on a session whose structure is repaired. */
@@ -68,5 +70,6 @@ export const removing = (blocks: readonly Block[], action: string): Repair => ({
   },
 });
 
-export const removingThinking = (blocks: readonly Block[]) =>
-  removing(blocks, `remove ${count(blocks.length, 'thinking block')}`);
+export const thinkingRemoval = (blocks: number) => `remove ${count(blocks, 'thinking block')}`;
+
+export const removingThinking = (blocks: readonly Block[]) => removing(blocks, thinkingRemoval(blocks.length));

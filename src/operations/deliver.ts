@@ -32,6 +32,8 @@ export interface WriteOptions extends InputOptions {
 
 const measure = (session: Session) => ({ messages: session.resumedMessages, tokens: tokensOf(session) });
 
+const bytesOf = (session: Session) => session.skippedBytes + sumBytes(session.lines);
+
 function reportOn({ session, subject, file }: Loaded, revised: Revision, dryRun = false): RepairResult {
   const isChanged = revised.repaired.length > 0;
   const findings = toFindings(
@@ -46,7 +48,7 @@ function reportOn({ session, subject, file }: Loaded, revised: Revision, dryRun 
     changes: toChanges(revised),
     before: measure(session),
     after: measure(revised.session),
-    freedBytes: isChanged ? sumBytes(session.lines) - sumBytes(revised.session.lines) : 0,
+    freedBytes: isChanged ? bytesOf(session) - bytesOf(revised.session) : 0,
     ...(!file && { output: toBuffer(revised.session) }),
   };
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
+import { MIB } from '../session/limits.ts';
 import { Refusal } from '../session/refusal.ts';
 import { type Checksum, isExactly } from './checksum.ts';
 import { ifExists } from './failure.ts';
@@ -28,7 +29,7 @@ export interface StageOptions {
   /** Of the chunks, where the caller knows it. */
   checksum?: Checksum | undefined;
   /** Work to do while waiting for the disk. */
-  meanwhile?(): unknown;
+  meanwhile?(): void;
 }
 
 let temporaries = 0;
@@ -53,24 +54,39 @@ export async function syncFolders(folders: Iterable<string>): Promise<void> {
   await Promise.all(Array.from({ length: MOST_SYNCS_AT_ONCE }, work));
 }
 
+/** The disk takes the start of a large file while the rest is still being made. */
+const SYNC_STEP_BYTES = 24 * MIB;
+
+/** Its failure waits for whoever awaits it. */
+function startSync(fd: number): Promise<void> {
+  const sync = promisify(fs.fsync)(fd);
+  sync.catch(() => {});
+  return sync;
+}
+
 /** Writes the bytes that a rename will put in place. */
 export async function stage(temporary: string, chunks: Chunks, options: StageOptions = {}): Promise<Checksum> {
   const { like, mtimeMs, isDerived, checksum, meanwhile } = options;
   const fd = fs.openSync(temporary, 'wx', 0o600);
+  const syncs: Promise<void>[] = [];
   try {
     const written = { size: 0, crc32: 0 };
     for await (const chunk of chunks) {
       fs.writeFileSync(fd, chunk);
       written.size += chunk.length;
       if (!checksum && chunk.length) written.crc32 = crc32(chunk, written.crc32);
+      if (!isDerived && written.size > (syncs.length + 1) * SYNC_STEP_BYTES) syncs.push(startSync(fd));
     }
     if (like && process.getuid?.() === 0) fs.fchownSync(fd, like.uid, like.gid);
     if (like) fs.fchmodSync(fd, like.mode & 0o7777);
     // Node cuts a time off at the microsecond, and would turn .005 s into .004999 s.
     if (mtimeMs !== undefined) fs.futimesSync(fd, Date.now() / 1000, (Math.round(mtimeMs * 1000) + 0.5) / 1e6);
-    await Promise.all([isDerived || promisify(fs.fsync)(fd), (async () => meanwhile?.())()]);
+    if (!isDerived) syncs.push(startSync(fd));
+    meanwhile?.();
+    await Promise.all(syncs);
     return checksum ?? written;
   } finally {
+    await Promise.allSettled(syncs);
     fs.closeSync(fd);
   }
 }

@@ -1,8 +1,12 @@
+import fs from 'node:fs';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SIGN_OF_THINKING } from '../../src/edits/strip-thinking.ts';
+import { stripThinkingEdit } from '../../src/edits/strip-thinking.ts';
+import { stripThinking } from '../../src/operations/strip-thinking.ts';
 import { loadSession } from '../../src/session/file/load.ts';
 import { bufferSource } from '../../src/session/file/source.ts';
-import { cdceJson, home, read, session, write } from '../support/harness.js';
+import { cdce, cdceJson, home, read, session, write } from '../support/harness.js';
+import { runs } from '../support/runs.js';
 import { text, thought } from '../support/session-builder.js';
 
 const escaped = (word) => word.replace(/./g, (letter) => `\\u00${letter.charCodeAt(0).toString(16)}`);
@@ -49,9 +53,64 @@ test('in compacted history, thinking goes and every line that named it is relink
   expect(findings).toMatchObject([{ check: 'timestamps', line: wanted.lines.length - 1 }]);
 });
 
-test('of that history, only the lines with a sign of thinking and those that name them are loaded', () => {
-  const { skipped } = loadSession(bufferSource(compacted(true).bytes), SIGN_OF_THINKING);
-  expect([skipped.lineCount, skipped.excerpts.length]).toEqual([211, 5 + 4]);
+test('none of that history is loaded for it', () => {
+  const { skipped, lines } = loadSession(bufferSource(compacted(true).bytes), stripThinkingEdit(false));
+  expect([skipped.lineCount, lines.length]).toEqual([211, 7]);
+});
+
+test('more thinking lines than the heap could hold at once are stripped', () => {
+  const long = (thinks) =>
+    session('long', (s) => {
+      for (let turn = 0; turn < 40_000; turn++) {
+        const prompt = s.ask();
+        s.reply([thought(), text('Yes.')])[1].parentUuid = thinks ? s.lines.at(-2).uuid : prompt.uuid;
+        if (!thinks) s.lines.splice(-2, 1);
+      }
+      s.compact();
+      s.turn();
+    }).bytes;
+  const file = write(home('a.jsonl'), long(true));
+  expect(cdce(['strip-thinking', file], { node: ['--max-old-space-size=48'] }).stdout).toContain('40,000 thinking');
+  expect(fs.readFileSync(file).equals(long(false))).toBe(true);
+});
+
+const oneLine = (s, content) => Object.assign(s.reply()[0].message, { content });
+const STEPS = {
+  turn: (s) => s.toolTurn(),
+  parallel: (s) => s.parallelTurn(),
+  rewound: (s) => s.rewound(),
+  compacted: (s) => s.compact(),
+  thoughts: (s) => s.reply([thought(), thought(), { type: 'redacted_thinking', data: 'abc' }]),
+  together: (s) => oneLine(s, [thought(), text('Één'), thought(), text('Two')]),
+  flattened: (s) => oneLine(s, [text('<thinking>Hm.</thinking>\nAnswer'), thought()]),
+  allFlattened: (s) => oneLine(s, [text('<think>Hm.</think>')]),
+  summarized: (s) => s.lines.unshift({ type: 'summary', summary: 'Beds', leafUuid: s.tip }),
+  quoted: (s) => s.ask([text(String(s.tip))], { sourceToolAssistantUUID: s.tip }),
+  reordered: (s) => s.lines.push({ type: 'user', ...(s.ask() && s.lines.pop()) }),
+  spaced: (s) => s.spoil(s.ask(), (json) => `${json.replace('{', '{ ')}\n`),
+  replayed: (s) => s.lines.push(...s.reply([thought(), text('Twice')]).map((line) => structuredClone(line))),
+  revised: (s) => s.lines.push({ ...s.reply([thought()])[0], message: { role: 'assistant', content: [text('New')] } }),
+  rooted: (s) => Object.assign(s.reply([thought()])[0], { parentUuid: null }),
+  blank: (s) => s.lines.push('\n'),
+};
+
+test('history that is swept comes out as it does when all of it is loaded, with the same report', async () => {
+  const steps = fc.array(fc.constantFrom(...Object.keys(STEPS)), { maxLength: 12, size: 'max' });
+  const property = fc.asyncProperty(steps, fc.boolean(), fc.boolean(), async (names, flattenedOnly, thinksLater) => {
+    const { bytes } = session('swept', (s) => {
+      s.ask('bed of beans '.repeat(410_000));
+      for (const name of names) STEPS[name](s);
+      s.compact();
+      if (thinksLater) s.toolTurn();
+      s.turn();
+    });
+    const [swept, loaded] = await Promise.all(
+      [false, true].map((diff) => stripThinking(bytes, { flattenedOnly, diff })),
+    );
+    expect(swept.output.equals(loaded.output)).toBe(true);
+    expect([swept.changes, swept.freedBytes]).toEqual([loaded.changes, bytes.length - swept.output.length]);
+  });
+  await fc.assert(property, runs(60));
 });
 
 test.each([

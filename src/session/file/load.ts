@@ -3,14 +3,14 @@ import { namesTail, summaryOf } from '../resume/compaction.ts';
 import { Session } from '../resume/session.ts';
 import { refuseOtherContent, refuseOtherFormats } from './recognize.ts';
 import { lineEnd, scanLines } from './scan.ts';
-import { DAMAGE, type Sign, skim } from './skim.ts';
+import { DAMAGE, type Passenger, skim } from './skim.ts';
 import { readRange, type Source, searchBack } from './source.ts';
 
 /** Past this many, reading everything is cheaper than a search for each. */
 const MOST_SEARCHES = 4;
 
-/** How much of a large session's compacted history is loaded: all, none, or the lines with a sign. */
-export type History = boolean | Sign;
+/** How much of a large session's compacted history is loaded: all or none. A passenger needs none. */
+export type History = boolean | Passenger;
 
 /** Reads a session. What is not loaded of its history is still skimmed for damage. */
 export function loadSession(source: Source, history: History = false): Session {
@@ -23,15 +23,6 @@ export function loadSession(source: Source, history: History = false): Session {
 
 const loadFrom = (source: Source, start: number) =>
   new Session(scanLines({ source, start, end: source.size }), start ? { source, start: 0, end: start } : undefined);
-
-/** The session as it would be loaded with none of its history. */
-export const withoutExcerpts = (session: Session) =>
-  session.skipped?.excerpts?.length
-    ? new Session(
-        session.lines.filter(({ number }) => number > 0),
-        session.skipped,
-      )
-    : session;
 
 /** The session from one compaction further back, with that one's kept tail. */
 export function reachBack(session: Session): Session {
@@ -57,7 +48,7 @@ function lastBoundary(source: Source, end: number): number {
 }
 
 /** The session from its last compaction on; undefined where anything earlier may matter. */
-function loadLivePart(source: Source, sign: Sign | undefined): Session | undefined {
+function loadLivePart(source: Source, passenger: Passenger | undefined): Session | undefined {
   const start = lastBoundary(source, source.size);
   let session = loadFrom(source, start);
   if (start && session.compaction?.namesTail) session = loadFrom(source, lastBoundary(source, start));
@@ -77,7 +68,8 @@ function loadLivePart(source: Source, sign: Sign | undefined): Session | undefin
   const skimmed = skim(
     skipped,
     [boundary.line.uuid, ...missing].flatMap((id) => id ?? []),
-    sign,
+    lines,
+    passenger,
   );
-  return skimmed && new Session([...(skimmed.excerpts ?? []), ...lines], skimmed);
+  return skimmed && new Session(lines, skimmed);
 }

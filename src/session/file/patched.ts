@@ -137,17 +137,22 @@ export function textRange(text: string): Range {
   return { source, start: 0, end: source.size - 1 };
 }
 
-/** The same for a line that replaces `old`. Only what differs is held, so that memory does not grow with the bytes rewritten. */
-export function patchedRange(old: Range, text: string): Range {
-  if (text.length < LEAST_PATCHED) return textRange(text);
+/** The one patch that turns `old` into `text`. */
+export function patchBetween(old: Range, text: string): Patch {
   const [was, now] = [readRange(old), Buffer.from(text)];
   const most = Math.min(was.length, now.length);
   let [head, tail] = [0, 0];
   while (head < most && was[head] === now[head]) head++;
   while (head + tail < most && was[was.length - 1 - tail] === now[now.length - 1 - tail]) tail++;
+  return { start: old.start + head, end: old.end - tail, text: now.toString('latin1', head, now.length - tail) };
+}
+
+/** As `textRange`, for a line that replaces `old`. Only what differs is held, so that memory does not grow with the bytes rewritten. */
+export function patchedRange(old: Range, text: string): Range {
+  if (text.length < LEAST_PATCHED) return textRange(text);
   const source = new Patched(old.source, [
-    { start: old.start + head, end: old.end - tail, text: now.toString('latin1', head, now.length - tail) },
+    patchBetween(old, text),
     { start: old.end, end: old.source.size, text: '\n' },
   ]);
-  return { source, start: old.start, end: old.start + now.length };
+  return { source, start: old.start, end: source.size - 1 };
 }

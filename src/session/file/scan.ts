@@ -51,8 +51,14 @@ export function* lineChunks({ source, start, end }: Range): Generator<[chunk: Bu
   }
 }
 
-/** Given each line: its place without the line end, its record as far as the plan needs it, and its flaws. */
-export type LineVisitor = (body: Range, record: JsonObject | undefined, flaws: number) => void;
+/** Given each line: its place without the line end, its record as far as the plan needs it, and its flaws, and the chunk that it lies in. */
+export type LineVisitor = (
+  body: Range,
+  record: JsonObject | undefined,
+  flaws: number,
+  chunk: Buffer,
+  offset: number,
+) => void;
 
 /** Splits on LF alone, since U+2028 and its like are ordinary text in a session. Content never makes it throw; only the limits do. */
 export function eachLine(range: Range, plan: Plan | null, visit: LineVisitor): void {
@@ -69,27 +75,29 @@ export function eachLine(range: Range, plan: Plan | null, visit: LineVisitor): v
       const flaws = end < 0 ? Flaw.unterminated : Flaw.none;
       if (end < 0) end = chunk.length;
       const body = { source, start: offset + start, end: offset + end };
-      if (record) visit(body, record, flaws);
-      else parseLine(chunk.subarray(start, end), body, flaws, visit);
+      if (record) visit(body, record, flaws, chunk, offset);
+      else {
+        const line = chunk.subarray(start, end);
+        parseLine(line, body, isValidText || isUtf8(line) ? flaws : flaws | Flaw.invalidUtf8, visit);
+      }
     }
   }
 }
 
-function parseLine(line: Buffer, body: Range, flaws: number, visit: LineVisitor) {
+export function parseLine(line: Buffer, body: Range, flaws: number, visit: LineVisitor) {
   let [start, end] = [0, line.length];
   if (line[0] === 0xef && line[1] === 0xbb && line[2] === 0xbf) {
     start += 3;
     flaws |= Flaw.byteOrderMark;
   }
   for (; end > start && line[end - 1] === 0x0d; end--) flaws |= Flaw.carriageReturn;
-  if (!isUtf8(line)) flaws |= Flaw.invalidUtf8;
   if (end > DEPTH_CHECK_BYTES) assertShallow(line);
 
   const text = line.toString('utf8', start, end);
   const value = parseRecord(text);
   const record = value && (value.type !== undefined || text[0] === '{') ? value : undefined;
   const place = { source: body.source, start: body.start + start, end: body.start + end };
-  visit(place, record, record || !text.trim() ? flaws : flaws | Flaw.broken);
+  visit(place, record, record || !text.trim() ? flaws : flaws | Flaw.broken, line, body.start);
 }
 
 export function lineOf(body: Range, number: number, record: JsonObject | undefined, flaws: number): Line {

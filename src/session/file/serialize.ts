@@ -1,4 +1,4 @@
-import { Flaw, type Line } from '../record/line.ts';
+import { Flaw } from '../record/line.ts';
 import type { Session } from '../resume/session.ts';
 import { chunksOf, type Range } from './source.ts';
 
@@ -7,26 +7,11 @@ const BATCH_BYTES = 1024 * 1024;
 const spareBatches: Buffer[] = [];
 const LINE_ENDS = Flaw.carriageReturn | Flaw.unterminated | Flaw.byteOrderMark;
 
-/** The lines in the order of the file, with each stretch of skipped history as if it were one line. */
-function* withSkipped({ skipped, lines }: Session): Generator<Pick<Line, 'body' | 'flaws'>> {
-  let [at, start] = [0, 0];
-  function* upTo(end: number) {
-    if (skipped && end > start) yield { body: { source: skipped.source, start, end: end - 1 }, flaws: Flaw.none };
-  }
-  for (const { body, number } of skipped?.excerpts ?? []) {
-    yield* upTo((body as Range).start);
-    start = (body as Range).end + 1;
-    while (lines[at]?.number === number) yield lines[at++] as Line;
-  }
-  yield* upTo(skipped?.end ?? 0);
-  yield* lines.slice(at);
-}
-
 /** Stretches of the file to copy as they are, and the text of lines that cdce wrote. */
-function* partsOf(session: Session): Generator<Range | string> {
-  let run: Range | undefined;
+function* partsOf({ skipped, lines }: Session): Generator<Range | string> {
+  let run: Range | undefined = skipped?.edited ?? skipped;
   let isOpen = false;
-  for (const { body, flaws } of withSkipped(session)) {
+  for (const { body, flaws } of lines) {
     const isInFile = 'source' in body;
     const range = isInFile && !(flaws & LINE_ENDS) ? { ...body, end: body.end + 1 } : undefined;
     if (range && run?.source === range.source && run.end === range.start) {

@@ -37,5 +37,3 @@ export const FACTS = planOf({
     }),
   },
 });
-
-export const OWN_ID = planOf({ fields: { uuid: KEPT }, others: null });

@@ -15,7 +15,7 @@ const errorsSinceLastReply = ({ sent }: Session) =>
 
 function placesIn({ lines, skipped }: Session): Map<Line, number> {
   const places = new Map<Line, number>();
-  let place = 1 - (skipped?.excerpts?.length ?? 0);
+  let place = 1 - (skipped?.edited?.linesRemoved ?? 0);
   for (const line of lines) {
     places.set(line.original, place);
     place += line.span;
@@ -176,11 +176,15 @@ export class Session {
     return this.lines.every((line) => line.isBlank);
   }
 
+  get skippedBytes(): number {
+    return (this.skipped?.edited ?? this.skipped)?.end ?? 0;
+  }
+
   /** Past this size clients read a file in another way. */
   get isLarge(): boolean {
     // A line in memory has to be serialised to be measured, so its content alone is tried first.
     const exceeds = (sizeOf: (line: Line) => number) =>
-      this.lines.reduce((sum, line) => sum + sizeOf(line), this.skipped?.end ?? 0) > CLIENT.fullReadBytes;
+      this.lines.reduce((sum, line) => sum + sizeOf(line), this.skippedBytes) > CLIENT.fullReadBytes;
     this.#isLarge ??= exceeds((line) => line.length) || exceeds((line) => line.bytes);
     return this.#isLarge;
   }

@@ -6,8 +6,8 @@ export const DISGUISE = /\\u00(2d|3\d|4[1-9a-f]|5[\daf]|6[1-9a-f]|7[\da])/i;
 
 /** Notices ids among the strings that are stepped over, by a hash of their first eight bytes. */
 class Watch {
-  /** Once in a long while, it is set by another string. */
-  hasSeen = false;
+  /** Once in a long while, another string is counted too. */
+  sightings = 0;
   /** A letter or a digit was written as an escape, where a search of the bytes would miss it. */
   hasSeenDisguise = false;
   readonly #hashes = new Set<number>();
@@ -16,7 +16,7 @@ class Watch {
 
   /** Returns false where an id is too short to be watched for, or could be written with escapes. */
   start(ids: readonly string[]): boolean {
-    [this.hasSeen, this.hasSeenDisguise] = [false, false];
+    [this.sightings, this.hasSeenDisguise] = [0, false];
     this.#hashes.clear();
     this.#slots.fill(0);
     if (!ids.every((id) => /^[\w-]{8}/.test(id))) return false;
@@ -31,7 +31,7 @@ class Watch {
 
   look(first: number, second: number): void {
     const hash = hashOf(first, second);
-    if (this.#slots[hash >>> (30 - SLOT_BITS)] && this.#hashes.has(hash)) this.hasSeen = true;
+    if (this.#slots[hash >>> (30 - SLOT_BITS)] && this.#hashes.has(hash)) this.sightings++;
   }
 }
 
