@@ -56,6 +56,26 @@ test('more lines than the heap holds', () => {
   refusal(['doctor', 'a.jsonl'], /more than [\d,]+ lines would have to be loaded.*--max-old-space-size/);
 });
 
+const messages = (count, fields) =>
+  Array.from({ length: count }, (_, at) => ({ sender: at % 2 ? 'assistant' : 'human', text: 'Hi', ...fields }));
+const calls = (count) => Array.from({ length: count }, (_, at) => ({ type: at % 2 ? 'tool_result' : 'tool_use' }));
+
+test.each([
+  ['messages', (share) => messages(50_000 * share)],
+  ['text', (share) => messages(4000 * share, { text: '→ bed of beans '.repeat(700) })],
+  ['blocks', (share) => messages(2, { content: Array(100_000 * share).fill('Hi') })],
+  ['calls', (share) => [...messages(1), { sender: 'assistant', content: calls(60_000 * share) }], '--keep-tools'],
+  ['objects', (share) => messages(1, { novel: Array(1_500_000 * share).fill({}) })],
+])('a chat of more %s than the heap holds is refused, and one of far fewer is not', (_, make, ...options) => {
+  const convert = (share) => [
+    'convert',
+    write(home('a.json'), { name: 'Big', chat_messages: make(share) }),
+    ...options,
+  ];
+  refusal(convert(1), /more than Node's heap holds.*--max-old-space-size=4096/);
+  expect(cdce(convert(0.3), { node: ['--max-old-space-size=128'] }).status).toBe(0);
+});
+
 test('more lines than the limit', () => {
   write(home('a.jsonl'), `${sound()}${'{"a":1}\n'.repeat(INPUT.lines)}`);
   expect(cdce(['doctor', 'a.jsonl'], { node: ['--max-old-space-size=8000'] }).stderr).toMatch(/2,000,000 lines.*limit/);

@@ -7,6 +7,7 @@ import { preview } from '../../session/text/words.ts';
 import type { FileFinder } from '../chat/schema.ts';
 import { type Chat, chatId, headerSchema, parseChat } from '../chat/schema.ts';
 import { isShell, titleOf } from '../chat/title.ts';
+import { assertFitsHeap } from './heap-limit.ts';
 import type { Element } from './split.ts';
 
 /** A chat under this size may be an empty shell, and is cheap to parse. */
@@ -26,17 +27,19 @@ function summary(
 export class RawChat {
   readonly bytes: Buffer;
   readonly #nested: number[];
+  readonly containers: number;
   #value: unknown;
   #chat: Chat | undefined;
 
   constructor(
-    { bytes, nested }: Element,
+    { bytes, nested, containers }: Element,
     /** The file that it came from. */
     readonly origin: string,
     readonly findFile: FileFinder,
   ) {
     this.bytes = bytes;
     this.#nested = nested;
+    this.containers = containers;
   }
 
   get chat(): Chat {
@@ -47,6 +50,7 @@ export class RawChat {
   /** The parsed JSON, which may be anything. */
   get value(): unknown {
     if (this.#value !== undefined) return this.#value;
+    assertFitsHeap({ bytesParsed: this.bytes.length, containers: this.containers });
     if (!isUtf8(this.bytes)) throw new Refusal('the text is not UTF-8, so letters would be garbled; save it as UTF-8');
     try {
       this.#value = JSON.parse(this.bytes.toString());

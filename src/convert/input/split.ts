@@ -7,6 +7,8 @@ export interface Element {
   bytes: Buffer;
   /** Where each array or object directly inside it opens and closes, in turn. */
   nested: number[];
+  /** How many objects and lists it holds, at any depth. */
+  containers: number;
 }
 
 const OPEN_ARRAY = 0x5b;
@@ -59,8 +61,9 @@ export class Splitter {
         yield {
           bytes: Buffer.concat([this.#held.subarray(0, this.#size), chunk.subarray(from, at + 1)]),
           nested: this.#nested,
+          containers: nesting.opened,
         };
-        [this.#size, this.#nested, from] = [0, [], at + 1];
+        [this.#size, this.#nested, nesting.opened, from] = [0, [], 0, at + 1];
       } else {
         yield* this.#closeGap(chunk.toString('latin1', from, at), before, depth === level);
         from = depth === level ? at : at + 1;
@@ -107,6 +110,7 @@ export class Splitter {
       throw notJson();
     }
     for (const value of values)
-      if (!Array.isArray(value)) yield { bytes: Buffer.from(JSON.stringify(value), 'latin1'), nested: [] };
+      if (!Array.isArray(value))
+        yield { bytes: Buffer.from(JSON.stringify(value), 'latin1'), nested: [], containers: 0 };
   }
 }

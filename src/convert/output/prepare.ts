@@ -7,6 +7,7 @@ import { deliveriesOf } from '../chat/deliveries.ts';
 import { type Project, parseProject } from '../chat/project.ts';
 import type { Chat, FileFinder } from '../chat/schema.ts';
 import { isShell, titleOf } from '../chat/title.ts';
+import { assertFitsHeap } from '../input/heap-limit.ts';
 import { fetcherFor } from './payload.ts';
 import type { Rendered } from './records.ts';
 import { Renderer, type RenderOptions } from './render.ts';
@@ -33,6 +34,8 @@ export interface Prepared {
 
 export interface PrepareOptions extends RenderOptions {
   branch?: string | undefined;
+  /** The size of the chat's JSON. */
+  bytes?: number;
   /** The project that the user named, or that the input holds for this chat. */
   project: Project | undefined;
 }
@@ -49,7 +52,17 @@ function projectOf(chat: Chat, given: Project | undefined): Pick<Prepared, 'proj
   }
 }
 
+function assertRoom({ messages }: Chat, { keepTools, bytes = 0 }: PrepareOptions) {
+  const blocks = messages.reduce((sum, { content }) => sum + Math.max(0, content.length - 1), 0);
+  assertFitsHeap({
+    bytesHeld: bytes,
+    blocks: keepTools ? 0 : blocks,
+    lines: messages.length + (keepTools ? blocks : 0),
+  });
+}
+
 export async function prepare(chat: Chat, find: FileFinder, options: PrepareOptions): Promise<Prepared> {
+  assertRoom(chat, options);
   if (isShell(chat)) throw new Refusal('the chat has no messages; a deleted chat stays in an export as such a shell');
   const branch = chooseBranch(chat, options.branch);
   const [tally, fetch, deliveries] = [new Tally(), fetcherFor(chat, find), deliveriesOf(branch.messages)];

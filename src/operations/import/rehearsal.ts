@@ -18,6 +18,13 @@ import { type Parcel, parcelOf, write } from './parcel.ts';
 /** A larger chat is written as it is rendered, and never held whole. */
 const LARGEST_BYTES = 4 * MIB;
 
+interface Script {
+  id: string;
+  title: string;
+  bytes: Uint8Array;
+  containers: number;
+}
+
 export interface Rehearsal {
   conversion: Conversion;
   parcel: Parcel;
@@ -31,14 +38,14 @@ const held = async (chunks: Chunks) => [await gathered(chunks)];
 
 export const rehearser =
   (options: ConvertOptions, to = new Destination(options)) =>
-  async ({ id, title, bytes }: { id: string; title: string; bytes: Uint8Array }): Promise<Rehearsal | undefined> => {
+  async ({ id, title, bytes, containers }: Script): Promise<Rehearsal | undefined> => {
     const slot = to.slot(id, title, 1);
     if (!isFree(slot)) return undefined;
     const missed: string[] = [];
-    const element = { bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), nested: [] };
+    const element = { bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), nested: [], containers };
     const { chat, findFile } = new RawChat(element, '', async (key) => void missed.push(key));
     if (chat.id !== id || chat.project_uuid || chat.project?.uuid) return undefined;
-    const prepared = await prepare(chat, findFile, { ...options, project: undefined });
+    const prepared = await prepare(chat, findFile, { ...options, project: undefined, bytes: bytes.length });
     const composed = await compose({ ...slot, title: prepared.title }, prepared, to);
     const { sideFiles, chunks, ...rest } = parcelOf(composed);
     const files = [];
@@ -57,7 +64,7 @@ export function withRehearsals(entries: AsyncIterable<Entry> | Entry[], to: Dest
     bytesInAll: () => (to.options.project || to.options.archive ? 0 : bytesInAll()),
     taskOf: (entry) =>
       entry.kind === 'chat' && entry.summary.bytes <= LARGEST_BYTES
-        ? { ...entry.summary, bytes: entry.raw.bytes }
+        ? { ...entry.summary, bytes: entry.raw.bytes, containers: entry.raw.containers }
         : undefined,
     bytesOf: (entry) => (entry.kind === 'chat' ? entry.summary.bytes : 0),
   });
