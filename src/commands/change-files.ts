@@ -10,7 +10,7 @@ import { count, number } from '../session/text/words.ts';
 import { filingReader } from '../store/filing.ts';
 import { allSessionFiles } from '../store/find.ts';
 import { defaultConfigDir } from '../store/layout.ts';
-import { resolveOne, resolveTargets } from '../store/targets.ts';
+import { assertTargetsOrAll, resolveOne, resolveTargets } from '../store/targets.ts';
 import type { ExitStatus } from './definitions.ts';
 import { runOver, statusOf } from './run-over.ts';
 import { inputOf, refuseSharedStdout, reporterFor, STREAM } from './streams.ts';
@@ -39,10 +39,7 @@ function filesFor(
   configDir: string,
 ): string[] {
   const [first] = targets;
-  if (Boolean(all) === (first !== undefined))
-    throw new Refusal(
-      all ? 'give a TARGET or --all, but not both' : 'name a session (a file, an id or a title), or give --all',
-    );
+  assertTargetsOrAll(targets, all);
   if (!needsOne) return all ? allSessionFiles(configDir) : resolveTargets(targets, { configDir, takesStream: true });
   if (first === undefined || targets.length > 1) throw new Refusal(`${needsOne} takes one session`);
   return resolveOne(first, { configDir, takesStream: true }).slice(0, 1);

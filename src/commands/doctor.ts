@@ -12,7 +12,7 @@ import { currentSessionId } from '../store/clients.ts';
 import { allSessionFiles, sessionFilesIn } from '../store/find.ts';
 import { defaultConfigDir, projectsDir, stemOf } from '../store/layout.ts';
 import { foldersOfProject } from '../store/projects.ts';
-import { resolveTargets } from '../store/targets.ts';
+import { assertTargetsOrAll, resolveTargets } from '../store/targets.ts';
 import type { Args, ExitStatus } from './definitions.ts';
 import { runOver, statusOf } from './run-over.ts';
 import { inputOf } from './streams.ts';
@@ -21,7 +21,7 @@ const renameRows = async (configDir: string, hasSessions: boolean) =>
   (await import('../report/lost.ts')).renameRows(configDir, hasSessions);
 
 async function filesFor({ all, targets = [] }: Args<'doctor'>, configDir: string): Promise<string[]> {
-  if (all && targets.length) throw new Refusal('give a TARGET or --all, but not both');
+  if (all) assertTargetsOrAll(targets, all);
   if (targets.length) return resolveTargets(targets, { configDir, isLenient: true, takesStream: true });
   const files = all ? allSessionFiles(configDir) : foldersOfProject(configDir, '.').flatMap(sessionFilesIn);
   if (!files.length && !all)

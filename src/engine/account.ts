@@ -1,3 +1,4 @@
+import { addTo } from '../session/groups.ts';
 import { isCall, isResult } from '../session/record/api-blocks.ts';
 import { Flaw, type Line } from '../session/record/line.ts';
 import { summaryOf } from '../session/resume/compaction.ts';
@@ -100,7 +101,7 @@ export class Account {
       this.#sentById = new Map();
       for (const other of this.session.sent) {
         const key = idOf(other);
-        if (key && !this.#sentById.get(key)?.push(other)) this.#sentById.set(key, [other]);
+        if (key) addTo(this.#sentById, key, other);
       }
     }
     return this.#sentById.get(id)?.some((other) => isSameMessage(line, other)) ?? false;

@@ -1,3 +1,4 @@
+import { addTo } from '../session/groups.ts';
 import { asObject, asString } from '../session/json.ts';
 import type { Line } from '../session/record/line.ts';
 import { trimMarkOf } from '../session/record/trim-mark.ts';
@@ -59,7 +60,7 @@ function asidesOf(session: Session, thread: ReadonlySet<Line>): Map<Line | undef
   for (const { after, lines } of new Set(branches.values())) {
     if (!lines.some((line) => line.isCounted && !line.isMeta)) continue;
     const aside = asideOf(lines.every((line) => account.fateOf(line)) ? 'rewound' : 'hidden', lines);
-    if (!asides.get(after)?.push(aside)) asides.set(after, [aside]);
+    addTo(asides, after, aside);
   }
   return asides;
 }
@@ -94,7 +95,7 @@ function breaksOf(found: readonly Found[], thread: readonly Line[]): Map<Line | 
   let at = 0;
   for (const mark of errors.sort((a, b) => a.line - b.line)) {
     while ((inFileOrder[at]?.number ?? mark.line) < mark.line) at++;
-    if (!marks.get(inFileOrder[at])?.push(mark)) marks.set(inFileOrder[at], [mark]);
+    addTo(marks, inFileOrder[at], mark);
   }
   return marks;
 }

@@ -1,3 +1,4 @@
+import { addTo } from '../session/groups.ts';
 import type { Line } from '../session/record/line.ts';
 import type { Session } from '../session/resume/session.ts';
 import { commit } from './commit.ts';
@@ -54,7 +55,7 @@ export class Progress {
       const { by = this.repaired.at(-1), reason = BY_ACCIDENT } = named.get(line) ?? {};
       if (!by) continue;
       by.stopped ??= new Map();
-      if (!by.stopped.get(reason)?.push(line)) by.stopped.set(reason, [line]);
+      addTo(by.stopped, reason, line);
     }
     return new Progress(this.session, this.session, this.repaired, []);
   }

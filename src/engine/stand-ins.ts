@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib';
+import { addTo } from '../session/groups.ts';
 import { asString } from '../session/json.ts';
 import { isThinking } from '../session/record/api-blocks.ts';
 import type { Line } from '../session/record/line.ts';
@@ -19,7 +20,7 @@ function copiesIn(old: Session, changed: Session): Map<string | undefined, strin
   for (const line of added.length ? old.sent : []) {
     if (!line.isCounted || changed.nodeOf(line)?.isSent) continue;
     const words = wordsOf(line);
-    if (!originals.get(words)?.push(line)) originals.set(words, [line]);
+    addTo(originals, words, line);
   }
   return new Map(added.toReversed().map((line) => [line.uuid, originals.get(wordsOf(line))?.pop()?.uuid]));
 }

@@ -1,12 +1,14 @@
-import { type Patch, Patched, patchBetween } from '../session/file/patched.ts';
+import { Patched, patchBetween } from '../session/file/patched.ts';
 import { linesWith, type Sign } from '../session/file/signs.ts';
 import type { Passenger, Skipped } from '../session/file/skim.ts';
 import type { Range } from '../session/file/source.ts';
+import { addTo } from '../session/groups.ts';
 import { parseRecord } from '../session/json.ts';
 import type { Block } from '../session/record/block.ts';
 import { Line } from '../session/record/line.ts';
 import { Session } from '../session/resume/session.ts';
 import { asBytes } from '../session/text/bytes.ts';
+import type { Patch } from '../session/text/spans.ts';
 import { applyDraft } from './apply.ts';
 import { Draft } from './draft.ts';
 import { erased } from './losses.ts';
@@ -124,8 +126,7 @@ export class Sweep implements Edit, Passenger {
       const { blocks = [], released = [] } = found[at] ?? {};
       done.blocks += blocks.length;
       done.first ??= blocks[0]?.line.number;
-      for (const { line, reason } of released)
-        if (shorn.delete(line) && !done.stopped.get(reason)?.push(line.number)) done.stopped.set(reason, [line.number]);
+      for (const { line, reason } of released) if (shorn.delete(line)) addTo(done.stopped, reason, line.number);
     }
     for (const line of lines.filter((each) => draft.edits.has(each))) {
       this.#isRemovedAt.set((line.body as Range).start, removed.has(line));

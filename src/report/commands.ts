@@ -1,8 +1,9 @@
 import type { Subject } from '../api.ts';
 import { worktreeOf } from '../session/folders.ts';
+import { groupBy } from '../session/groups.ts';
 import { isUuid } from '../session/record/ids.ts';
 import { shortId } from '../session/text/words.ts';
-import { allSessionFiles, groupBy } from '../store/find.ts';
+import { allSessionFiles } from '../store/find.ts';
 import { clientPath, configDirOf, homeOf, realPath, stemOf } from '../store/layout.ts';
 import { isLost, isMissing, linkedTo } from '../store/projects.ts';
 import { LIKELY, likeness, lostProjectOf } from '../store/renamed.ts';

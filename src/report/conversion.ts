@@ -1,5 +1,6 @@
 import chalk from 'chalk';
-import type { Carried, ChatSummary, Conversion, ProjectSummary, StoredFile } from '../api.ts';
+import type { Carried, ChatSummary, Conversion, ProjectSummary } from '../api.ts';
+import { groupBy } from '../session/groups.ts';
 import { count, number, preview, size } from '../session/text/words.ts';
 import { companionDir, configDirOf, stemOf } from '../store/layout.ts';
 import { firstResumeCommand } from './commands.ts';
@@ -30,8 +31,7 @@ function commandFor({ path, sessionId, cwd }: Conversion): string {
 }
 
 function storedRows({ stored, path }: Conversion): string[] {
-  const kinds = new Map<string, StoredFile[]>();
-  for (const file of stored) if (!kinds.get(file.what)?.push(file)) kinds.set(file.what, [file]);
+  const kinds = groupBy(stored, ({ what }) => what);
   const rows = Array.from(kinds, ([what, files]) => {
     const names = preview(files.map(({ name }) => name.replace(/^\/.*\//, '')).join(', '), 80);
     return row(

@@ -1,8 +1,8 @@
 import chalk, { type ChalkInstance } from 'chalk';
 import { diffWordsWithSpace } from 'diff';
 import type { Difference, FieldChange } from '../api.ts';
+import { groupBy } from '../session/groups.ts';
 import { count } from '../session/text/words.ts';
-import { groupBy } from '../store/find.ts';
 import { cell, widest } from './columns.ts';
 import { passage } from './transcript/text.ts';
 

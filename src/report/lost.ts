@@ -1,7 +1,7 @@
 import chalk from 'chalk';
 import type { Subject } from '../api.ts';
+import { groupBy } from '../session/groups.ts';
 import { count, number } from '../session/text/words.ts';
-import { groupBy } from '../store/find.ts';
 import { clientPath } from '../store/layout.ts';
 import { linkedTo } from '../store/projects.ts';
 import { formerProjects } from '../store/renamed.ts';

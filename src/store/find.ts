@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { groupBy } from '../session/groups.ts';
 import { type Label, readLabel } from '../session/resume/title.ts';
 import { ifExists } from './failure.ts';
 import { companionDir, homeOf, isAgentFile, ownerByPath, projectsDir, sessionFileOf, stemOf } from './layout.ts';
@@ -142,14 +143,4 @@ export function bySession(files: readonly string[]): string[][] {
   return [...groupBy(files, sessionOf).values()].map((group) =>
     group.sort((a, b) => Number(isAgentFile(b)) - Number(isAgentFile(a))),
   );
-}
-
-/** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -9,12 +9,15 @@ const UNSAFE_CHARACTERS = /[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069<>:"/\\|
 const WINDOWS_DEVICE = /^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)/i;
 const LONGEST_NAME_BYTES = 200;
 
+/** With its dot; empty where there is none. */
+export const extensionIn = (name: string) => /\.\w{1,11}$/.exec(name)?.[0] ?? '';
+
 /** A file name that means the same on every system and leads nowhere else. */
 export function safeName(name: string): string {
   const trimmed = (text: string) => text.replace(/^[-.\s]+|(?<![.\s])[.\s]+$/g, '');
   let safe = trimmed(name.toWellFormed().replace(UNSAFE_CHARACTERS, '_'));
   if (Buffer.byteLength(safe) > LONGEST_NAME_BYTES) {
-    const extension = /\.\w{1,11}$/.exec(safe)?.[0] ?? '';
+    const extension = extensionIn(safe);
     const { read } = new TextEncoder().encodeInto(safe, new Uint8Array(LONGEST_NAME_BYTES - extension.length));
     safe = trimmed(safe.slice(0, read)) + extension;
   }

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { distance } from 'fastest-levenshtein';
+import { groupBy } from '../session/groups.ts';
 import { Refusal } from '../session/refusal.ts';
 import { hasWords, preview, shortId } from '../session/text/words.ts';
 import { currentSessionId } from './clients.ts';
 import { deletedSession } from './deleted.ts';
 import { codeOf, describeFailure } from './failure.ts';
-import { allSessionFiles, groupBy, type Listing, readListing, sessionFilesIn, subagentFinder } from './find.ts';
+import { allSessionFiles, type Listing, readListing, sessionFilesIn, subagentFinder } from './find.ts';
 import { filedAs, isAgentFile, projectsDir, stemOf } from './layout.ts';
 import { foldersOfProject } from './projects.ts';
 
@@ -165,4 +166,10 @@ export function resolveOne(target: string, options: TargetOptions): [string, ...
       candidates(mains.map(readListing)),
     );
   return [main, ...files.filter((file) => file !== main)];
+}
+
+/** A command that writes takes one or the other, and never guesses. */
+export function assertTargetsOrAll(targets: readonly string[], all: boolean | undefined): void {
+  if (all && targets.length) throw new Refusal('give a TARGET or --all, but not both');
+  if (!all && !targets.length) throw new Refusal('name a session (a file, an id or a title), or give --all');
 }

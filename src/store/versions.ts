@@ -1,8 +1,8 @@
 // The undo records as they are stored, for the one job that has to rewrite them: `scrub`.
 
 import path from 'node:path';
+import { groupBy } from '../session/groups.ts';
 import type { Checksum } from './checksum.ts';
-import { groupBy } from './find.ts';
 import { realEntry, realPath } from './layout.ts';
 import { placeAfter } from './relocate.ts';
 import { format1Schema, format2Schema, type Relocation, readJson } from './schemas.ts';

@@ -1,4 +1,5 @@
 import { sentBesides } from '../../engine/branches.ts';
+import { addTo } from '../../session/groups.ts';
 import { asString } from '../../session/json.ts';
 import type { Line } from '../../session/record/line.ts';
 import { lastWritten } from '../../session/resume/leaves.ts';
@@ -18,7 +19,7 @@ function parentsFirst(session: Session, from: Node): Line[] | undefined {
   for (const line of session.lines) {
     const predecessor = line.isLink && line.number >= from.line.number ? predecessorOf(session, line) : undefined;
     if (predecessor && !placed.has(predecessor)) {
-      if (!waiting.get(predecessor)?.push(line)) waiting.set(predecessor, [line]);
+      addTo(waiting, predecessor, line);
       continue;
     }
     const freed = [line];

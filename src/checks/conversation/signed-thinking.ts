@@ -1,4 +1,5 @@
 import { removingThinking } from '../../engine/step.ts';
+import { addTo } from '../../session/groups.ts';
 import { isThinking } from '../../session/record/api-blocks.ts';
 import type { Block } from '../../session/record/block.ts';
 import type { Session } from '../../session/resume/session.ts';
@@ -45,7 +46,7 @@ export const signedThinking: Check = {
     const byFault = new Map<string, Block[]>();
     for (const block of thinking) {
       const fault = faultOf(block);
-      if (fault && !byFault.get(fault)?.push(block)) byFault.set(fault, [block]);
+      if (fault) addTo(byFault, fault, block);
     }
     for (const [fault, blocks] of byFault) {
       const report = fault === STRICT_ONLY ? warning : error;

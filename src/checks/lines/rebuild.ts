@@ -1,4 +1,5 @@
 import type { Piece } from '../../session/file/salvage/piece.ts';
+import { addTo } from '../../session/groups.ts';
 import { asObject, asString, isObject, type JsonObject } from '../../session/json.ts';
 import { isCall, isResult } from '../../session/record/api-blocks.ts';
 import { deriveUuid } from '../../session/record/ids.ts';
@@ -37,7 +38,7 @@ export class Rebuilder {
     for (const line of [...session.lines, ...salvaged]) {
       if (!line.isLink) continue;
       this.#byUuid.set(line.uuid, line);
-      if (!this.#byParent.get(line.parent)?.push(line)) this.#byParent.set(line.parent, [line]);
+      addTo(this.#byParent, line.parent, line);
     }
     for (const piece of pieces) if (piece.kind === 'torn') this.#taken.add(piece.record.uuid);
   }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ChatSummary } from '../../api.ts';
 import { readRange } from '../../session/file/source.ts';
+import { addTo } from '../../session/groups.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { describeFailure } from '../../store/failure.ts';
 import { walk } from '../../store/find.ts';
@@ -190,8 +191,7 @@ export class ChatReader {
     const members = await this.#openZip(source);
     const finderFor = findersIn(members);
     const folders = new Map<string, string[]>();
-    for (const { dir, base } of members.map(({ name }) => path.posix.parse(name)))
-      if (!folders.get(dir)?.push(base)) folders.set(dir, [base]);
+    for (const { dir, base } of members.map(({ name }) => path.posix.parse(name))) addTo(folders, dir, base);
     for (const member of projectsFirst(members, ({ name }) => name)) {
       const isWanted = (name: string, at: number, parts: string[]) =>
         (at < parts.length - 1 ? isChatFolder : mayHoldChats)(

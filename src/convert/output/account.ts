@@ -2,7 +2,8 @@ import type { Carried } from '../../api.ts';
 import { isShortened } from '../../edits/trim/shortened.ts';
 import { accountOf } from '../../engine/account.ts';
 import { kindOf } from '../../session/context/kinds.ts';
-import { asObject, asString, isObject, type JsonObject } from '../../session/json.ts';
+import { groupBy } from '../../session/groups.ts';
+import { asString, isObject, type JsonObject } from '../../session/json.ts';
 import { API } from '../../session/limits.ts';
 import { isMedia } from '../../session/record/api-blocks.ts';
 import type { Line } from '../../session/record/line.ts';
@@ -11,6 +12,7 @@ import { contentOf } from '../../session/record/record.ts';
 import type { Session } from '../../session/resume/session.ts';
 import type { Artifact } from '../chat/artifacts.ts';
 import { byMessage } from './earlier-import.ts';
+import { contentKey } from './file-pieces.ts';
 import type { Rendered } from './records.ts';
 import type { Piece } from './render.ts';
 import type { Tally } from './tally.ts';
@@ -30,7 +32,7 @@ export interface Reasons {
   refused: string;
 }
 
-const keyOf = (block: JsonObject) => asString(block.text ?? asObject(block.source)?.data) ?? JSON.stringify(block);
+const keyOf = (block: JsonObject) => contentKey(block) || JSON.stringify(block);
 
 /** The pieces of a message that its sent lines hold. With `isWhole`, only a repair of its files can have changed them. */
 function sentAmong(pieces: readonly Piece[], lines: readonly Line[], isWhole: boolean): Set<Piece> {
@@ -41,8 +43,7 @@ function sentAmong(pieces: readonly Piece[], lines: readonly Line[], isWhole: bo
   const sent = new Set(pieces.filter(isSure));
   if (sent.size === pieces.length) return sent;
   const blocks = lines.flatMap((line) => contentOf(line.peek()).filter(isObject));
-  const spare = new Map<string, JsonObject[]>();
-  for (const block of blocks) if (!spare.get(keyOf(block))?.push(block)) spare.set(keyOf(block), [block]);
+  const spare = groupBy(blocks, keyOf);
   for (const piece of pieces.toReversed()) if (spare.get(keyOf(piece.block))?.pop()) sent.add(piece);
   // An image that was scaled has other bytes. It has its old place, unless blocks were taken out.
   const scaled = new Set([...spare.values()].flat().filter(isMedia));

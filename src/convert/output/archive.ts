@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import { asString } from '../../session/json.ts';
 import type { Line } from '../../session/record/line.ts';
 import { extensionOf, inspectMedia } from '../../session/record/media.ts';
-import { type NamedFile, safeName } from '../../store/inside.ts';
+import { extensionIn, type NamedFile, safeName } from '../../store/inside.ts';
 import { transcriptFiles } from '../../store/transcript.ts';
 import type { Prepared } from './prepare.ts';
 import { UniquePaths } from './unique-paths.ts';
@@ -22,8 +22,6 @@ export function archivedWorks({ outputs, artifacts }: Prepared): Work[] {
   const ids = new Set(outputs.map(({ id }) => id));
   return [...outputs, ...artifacts.filter(({ id, isMoved }) => !isMoved && !ids.has(id)).map(replayedWork)];
 }
-
-const extensionIn = (name: string) => /\.\w{1,11}$/.exec(name)?.[0] ?? '';
 
 /** A readable copy of a chat, in the layout that `convert` reads. `earlier` is the JSON that the archive holds now. */
 export function* archiveFiles(

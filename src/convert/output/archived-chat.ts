@@ -1,5 +1,6 @@
 import { asObject, type JsonObject } from '../../session/json.ts';
 import { timeOf } from '../../session/record/dates.ts';
+import { extensionIn } from '../../store/inside.ts';
 import { type Chat, type ChatFile, type Message, parseChat } from '../chat/schema.ts';
 import type { Payload } from './payload.ts';
 import type { Prepared } from './prepare.ts';
@@ -54,7 +55,7 @@ export function mergeArchived(input: Prepared, archived: Prepared): Merged {
     if (!oldKey || !payload || fresh.has(name)) continue;
     const key = (owners.get(oldKey) ?? name) === name ? oldKey : `kept-${payload.crc32.toString(16)}`;
     files.set(key, payload);
-    if (key !== oldKey) renamed.set(`files/${key}${/\.\w{1,11}$/.exec(name)?.[0] ?? ''}`, { key, payload });
+    if (key !== oldKey) renamed.set(`files/${key}${extensionIn(name)}`, { key, payload });
     // A file's last version comes first.
     if (kept.has(name)) continue;
     kept.add(name);

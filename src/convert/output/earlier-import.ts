@@ -1,5 +1,6 @@
 import { loadSession } from '../../session/file/load.ts';
 import type { Source } from '../../session/file/source.ts';
+import { addTo } from '../../session/groups.ts';
 import { asArray, asString, isObject, type JsonObject } from '../../session/json.ts';
 import { Flaw, type Line } from '../../session/record/line.ts';
 import { isBriefing, originOf } from '../../session/record/origin.ts';
@@ -15,7 +16,7 @@ export function byMessage(lines: readonly Line[]): Map<string, Line[]> {
   const messages = new Map<string, Line[]>();
   for (const line of lines) {
     const uuid = line.isMessage && !line.isSummary ? asString(originOf(line)?.message) : undefined;
-    if (uuid && !messages.get(uuid)?.push(line)) messages.set(uuid, [line]);
+    if (uuid) addTo(messages, uuid, line);
   }
   return messages;
 }

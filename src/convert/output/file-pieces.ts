@@ -75,7 +75,7 @@ function inherited(block: JsonObject, name: string): FilePiece {
   return { ...piece, what: block.type === 'image' ? 'image' : block.type === 'document' ? 'PDF' : 'attachment' };
 }
 
-const contentKey = (block: JsonObject) => asString(block.text ?? asObject(block.source)?.data) ?? '';
+export const contentKey = (block: JsonObject) => asString(block.text ?? asObject(block.source)?.data) ?? '';
 const holdsText = (block: JsonObject) => HOLDS_TEXT.test(asString(block.text) ?? '');
 const holdsFile = (block: JsonObject) =>
   isMedia(block) || holdsText(block) || NAMES_COPY.test(asString(block.text) ?? '');

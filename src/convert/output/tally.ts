@@ -1,4 +1,5 @@
 import type { LeftOut } from '../../api.ts';
+import { addTo } from '../../session/groups.ts';
 
 /** Counts what a conversion leaves out, by kind and reason. */
 export class Tally {
@@ -21,7 +22,7 @@ export class Tally {
 
   #add(entry: LeftOut): LeftOut {
     this.leftOut.push(entry);
-    if (!this.#byKind.get(entry.what)?.push(entry)) this.#byKind.set(entry.what, [entry]);
+    addTo(this.#byKind, entry.what, entry);
     return entry;
   }
 }

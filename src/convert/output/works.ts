@@ -1,4 +1,5 @@
 import type { StoredFile } from '../../api.ts';
+import { addTo } from '../../session/groups.ts';
 import { type Artifact, type Fetched, fileId, finalText, standingsOf } from '../chat/artifacts.ts';
 import type { Delivery } from '../chat/deliveries.ts';
 import type { Project } from '../chat/project.ts';
@@ -73,7 +74,7 @@ function standingsIn(chat: Chat, messages: readonly Message[], fetched: readonly
     const last = work && chat.cdce_fetched_after?.[work.name];
     if (!work?.payload || !last) continue;
     const file = { name: work.name, crc32: work.payload.crc32 };
-    if (!byLast.get(last)?.push(file)) byLast.set(last, [file]);
+    addTo(byLast, last, file);
   }
   const seenUpTo = (last: string) => messages.findIndex(({ uuid }) => uuid === last) + 1;
   return new Map([...byLast].flatMap(([last, files]) => [...standingsOf(messages, seenUpTo(last), files)]));

@@ -4,6 +4,7 @@ import { parsed } from '../../session/file/salvage/piece.ts';
 import { tryParse } from '../../session/json.ts';
 import { SYNTHETIC_MODEL } from '../../session/record/record.ts';
 import { asBytes, fromBytes } from '../../session/text/bytes.ts';
+import { nextQuote } from '../../session/text/json-text.ts';
 import { ANYWHERE, OPAQUE, RECORD, type Shape } from './format.ts';
 import { type Replacer, spelling } from './replacer.ts';
 
@@ -28,15 +29,6 @@ const MESSAGE_KEYS = new Set(['parentUuid', 'uuid', 'message', 'content', 'text'
 /** Short strings recur. Each keeps its whole line in memory, so they are forgotten after so much text. */
 const MEMO = { stringBytes: 120, textBytes: 2 ** 20 };
 const ERROR: Shape = { kind: 'error' };
-
-function nextQuote(text: string, from: number): number {
-  for (let at = text.indexOf('"', from); at >= 0; at = text.indexOf('"', at + 1)) {
-    let slashes = 0;
-    while (text.charCodeAt(at - 1 - slashes) === 0x5c) slashes++;
-    if (!(slashes & 1)) return at;
-  }
-  return text.length;
-}
 
 const isStructure = (part: string) =>
   /^\s*(?:[{}[\],:]|(?:null|true|false)\s*$)/.test(part) && !part.replace(BETWEEN_STRINGS, '');

@@ -1,7 +1,7 @@
 import type { Placing } from '../../session/folders.ts';
 import { asObject, asString, type JsonObject, mapStrings, parseRecord, tryParse } from '../../session/json.ts';
 import { asBytes, fromBytes } from '../../session/text/bytes.ts';
-import type { Splice } from './splices.ts';
+import type { Patch } from '../../session/text/spans.ts';
 
 /** A field that holds a folder, or the type of a record that holds paths anywhere. None of these is sent. */
 const FIELD =
@@ -43,7 +43,7 @@ export class FolderFields {
   ) {}
 
   // A generator function made for each file would keep that file's text alive until the next full garbage collection.
-  *splicesIn(bytes: string): Generator<Splice> {
+  *patchesIn(bytes: string): Generator<Patch> {
     const { placeOf, placeOfEdited } = this;
     const last = this.#last;
     for (const { 0: found, 1: value, index } of bytes.matchAll(FIELD)) {

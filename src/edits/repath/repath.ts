@@ -3,9 +3,9 @@ import { nowhere, type Placing } from '../../session/folders.ts';
 import { mapStrings } from '../../session/json.ts';
 import { isThinking } from '../../session/record/api-blocks.ts';
 import type { Line } from '../../session/record/line.ts';
+import { type Patch, withPatches } from '../../session/text/spans.ts';
 import { FolderFields, lineAround } from './folder-fields.ts';
 import type { SidePaths } from './side-paths.ts';
-import { type Splice, spliced } from './splices.ts';
 
 const THINKING = /"type"\s*:\s*"(?:redacted_)?thinking"/;
 const SLICE_BYTES = 64 * 1024;
@@ -46,7 +46,7 @@ export class Repathing {
   }
 
   /** Thinking is signed, and so keeps its words. */
-  *#sidePaths(bytes: string): Generator<Splice> {
+  *#sidePaths(bytes: string): Generator<Patch> {
     if (this.isText) return yield* this.paths.inText(bytes);
     let [start, end, isSigned] = [0, 0, false];
     for (const splice of this.paths.inJson(bytes)) {
@@ -62,7 +62,7 @@ export class Repathing {
   survey(chunks: Iterable<Buffer>): { changes: boolean; endangersThinking: boolean } {
     let [hasFields, hasPaths, thinks] = [false, false, false];
     for (const bytes of linesAsBytes(chunks)) {
-      hasFields ||= [...this.#folderFields.splicesIn(bytes)].length > 0;
+      hasFields ||= [...this.#folderFields.patchesIn(bytes)].length > 0;
       hasPaths ||= !this.#sidePaths(bytes).next().done;
       thinks ||= THINKING.test(bytes);
       if (hasPaths && thinks) break;
@@ -75,18 +75,18 @@ export class Repathing {
     const batch = spareBatches.pop() ?? Buffer.allocUnsafe(SLICE_BYTES);
     let [used, line] = [0, 1];
     for (const bytes of linesAsBytes(chunks)) {
-      const splices = [...this.#folderFields.splicesIn(bytes), ...this.#sidePaths(bytes)].sort(
+      const patches = [...this.#folderFields.patchesIn(bytes), ...this.#sidePaths(bytes)].sort(
         (a, b) => a.start - b.start,
       );
       let lineEnd = -1;
-      for (const { start } of splices) {
+      for (const { start } of patches) {
         if (start < lineEnd) continue;
         [, lineEnd] = lineAround(bytes, start);
         this.changed.lines++;
         this.changed.first ||= line + bytes.slice(0, start).split('\n').length - 1;
       }
       if (!this.changed.first) line += bytes.split('\n').length - 1;
-      for (const part of spliced(bytes, splices)) {
+      for (const part of withPatches(bytes, patches)) {
         for (let done = 0; done < part.length; ) {
           const written = batch.write(part.slice(done, done + SLICE_BYTES), used, 'latin1');
           [done, used] = [done + written, (used + written) % SLICE_BYTES];

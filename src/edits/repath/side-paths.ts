@@ -1,7 +1,7 @@
 import { isWindowsPath } from '../../session/folders.ts';
 import { literal } from '../../session/search/query.ts';
-import { asBytes } from '../../session/text/bytes.ts';
-import { asJsonBytes, type Splice, spliced } from './splices.ts';
+import { asBytes, asJsonBytes } from '../../session/text/bytes.ts';
+import { type Patch, patchedText } from '../../session/text/spans.ts';
 
 const nameOf = (path: string) => path.split(/[\\/]/).at(-1) ?? '';
 const parentOf = (path: string) => path.slice(0, -nameOf(path).length - 1);
@@ -33,7 +33,7 @@ export class SidePaths {
     this.#pattern = new RegExp(`(?:${[...names].join('|')})(?=(${slash})([\\w.-]*\\w)((?:\\1[\\w.-]+){0,9}))`, 'g');
   }
 
-  *#splicesIn(text: string, encode: (text: string) => string): Generator<Splice> {
+  *#patchesIn(text: string, encode: (text: string) => string): Generator<Patch> {
     if (!this.#moves.size) return;
     for (const { 0: project, 1: slash = '', 2: entry, 3: rest = '', index } of text.matchAll(this.#pattern)) {
       const move = this.#moves.get(`${project}/${entry}`);
@@ -55,14 +55,14 @@ export class SidePaths {
   }
 
   /** In the bytes of JSON, read as Latin-1. */
-  inJson(bytes: string): Generator<Splice> {
-    return this.#splicesIn(bytes, asJsonBytes);
+  inJson(bytes: string): Generator<Patch> {
+    return this.#patchesIn(bytes, asJsonBytes);
   }
 
   /** In the bytes of plain text, read as Latin-1. */
-  inText(bytes: string): Generator<Splice> {
-    return this.#splicesIn(bytes, asBytes);
+  inText(bytes: string): Generator<Patch> {
+    return this.#patchesIn(bytes, asBytes);
   }
 
-  readonly rewrite = (text: string): string => [...spliced(text, [...this.#splicesIn(text, String)])].join('');
+  readonly rewrite = (text: string): string => patchedText(text, [...this.#patchesIn(text, String)]);
 }

@@ -1,5 +1,6 @@
-import type { Span } from '../../session/secrets/escapes.ts';
+import { addTo } from '../../session/groups.ts';
 import { mayHide } from '../../session/secrets/rules.ts';
+import type { Span } from '../../session/text/spans.ts';
 import { type Needle, SHORTEST_PIECE } from './secrets.ts';
 import { Slugs } from './slugs.ts';
 
@@ -69,7 +70,7 @@ export class Finder {
       for (let offset = Math.max(0, Math.min(needle.open, last + 1) - STRIDE); offset <= last; offset++) {
         const hash = hashAt(needle.value, offset);
         this.#table[hash] = 1;
-        if (!this.#grams.get(hash)?.push({ needle, offset })) this.#grams.set(hash, [{ needle, offset }]);
+        addTo(this.#grams, hash, { needle, offset });
       }
     }
   }

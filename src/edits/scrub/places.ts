@@ -1,7 +1,8 @@
 // Where in a line of JSON a copy may be replaced, and where the format needs the bytes as they are.
 
 import { parseRecord } from '../../session/json.ts';
-import { countUpTo, type Span } from '../../session/secrets/escapes.ts';
+import { nextQuote } from '../../session/text/json-text.ts';
+import { countUpTo, type Span } from '../../session/text/spans.ts';
 
 /** `name`: a field's name, a type or an id, which only a look-alike can match. `opaque`: media, a signature, or syntax. */
 export type Place = 'text' | 'key' | 'number' | 'name' | 'opaque';
@@ -22,14 +23,6 @@ interface Token extends Span {
   kind: 'key' | 'string' | 'number';
 }
 
-function stringEnd(json: string, start: number): number {
-  for (let end = json.indexOf('"', start); ; end = json.indexOf('"', end + 1)) {
-    let slashes = 0;
-    while (json[end - 1 - slashes] === '\\') slashes++;
-    if (slashes % 2 === 0) return end;
-  }
-}
-
 /** The strings and numbers of valid JSON. The path is one list, which changes as they are read. */
 function* tokensOf(json: string): Generator<Token> {
   const path: string[] = [];
@@ -41,7 +34,7 @@ function* tokensOf(json: string): Generator<Token> {
     else if (mark === '}') path.pop();
     else if (mark !== '"') yield { kind: 'number', path, start: index, end: next.lastIndex };
     else {
-      const [start, end] = [index + 1, stringEnd(json, index + 1)];
+      const [start, end] = [index + 1, nextQuote(json, index + 1)];
       next.lastIndex = colon.lastIndex = end + 1;
       if (!colon.test(json)) yield { kind: 'string', path, start, end };
       else {

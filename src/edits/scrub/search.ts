@@ -1,9 +1,10 @@
-import type { Patch } from '../../session/file/patched.ts';
 import { lineChunks } from '../../session/file/scan.ts';
 import { CHUNK_BYTES, type Range, readRange } from '../../session/file/source.ts';
-import { merged, type Span, underEscapes } from '../../session/secrets/escapes.ts';
+import { underEscapes } from '../../session/secrets/escapes.ts';
 import { LONGEST_SECRET } from '../../session/secrets/private-keys.ts';
 import { mayHoldSecret, type Sighting, secretsIn } from '../../session/secrets/rules.ts';
+import type { Patch } from '../../session/text/spans.ts';
+import { merged, type Span } from '../../session/text/spans.ts';
 import type { Copy, Finder } from './finder.ts';
 import { type Place, placerFor } from './places.ts';
 import { asUtf16 } from './secrets.ts';

@@ -3,7 +3,6 @@
 import { accountOf } from '../../engine/account.ts';
 import { type Edit, type Problem, removingThinking } from '../../engine/step.ts';
 import { laterThinking } from '../../engine/thinking.ts';
-import type { Patch } from '../../session/file/patched.ts';
 import { readRange } from '../../session/file/source.ts';
 import { asObject } from '../../session/json.ts';
 import { isThinking } from '../../session/record/api-blocks.ts';
@@ -11,6 +10,7 @@ import { Flaw, type Line } from '../../session/record/line.ts';
 import { contentOf } from '../../session/record/record.ts';
 import { Session } from '../../session/resume/session.ts';
 import { isWithAnotherVendor } from '../../session/resume/vendor.ts';
+import type { Patch } from '../../session/text/spans.ts';
 import { isSameMessage } from '../../session/text/substance.ts';
 
 const SIGNATURE = /(?<=[^\\]"signature":\s?")[\w+/=-]+/g;

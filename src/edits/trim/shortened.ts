@@ -1,3 +1,4 @@
+import { addTo } from '../../session/groups.ts';
 import { asString, isObject, type JsonObject } from '../../session/json.ts';
 import { isThinking } from '../../session/record/api-blocks.ts';
 import { setAttachedBlock } from '../../session/record/attached-file.ts';
@@ -61,7 +62,7 @@ function withQueuedInPlace(lines: readonly Line[]): Line[] {
 /** The lines that the pieces make as they stand now. Those that are whole are the same objects. */
 export function linesOf(pieces: readonly Piece[]): Line[] {
   const byLine = new Map<Line, Piece[]>();
-  for (const piece of pieces) if (!byLine.get(piece.line)?.push(piece)) byLine.set(piece.line, [piece]);
+  for (const piece of pieces) addTo(byLine, piece.line, piece);
   const lines = [...byLine].flatMap(([line, own]) => {
     if (own.every(({ standIn }) => standIn === null)) return [];
     return own.every(({ standIn }) => standIn === undefined) ? line : shorten(line, own);

@@ -1,5 +1,6 @@
 import type { Difference, FieldChange } from '../../api.ts';
 import type { Revision } from '../../engine/revise.ts';
+import { groupBy } from '../../session/groups.ts';
 import { Flaw, type Line } from '../../session/record/line.ts';
 import { contentOf } from '../../session/record/record.ts';
 import { copiedFrom } from '../../session/record/trim-mark.ts';
@@ -7,7 +8,6 @@ import type { Session } from '../../session/resume/session.ts';
 import { preview } from '../../session/text/words.ts';
 import { folded, mediaLabel } from '../../session/transcript/folded.ts';
 import { type Part, partsOf } from '../../session/transcript/parts.ts';
-import { groupBy } from '../../store/find.ts';
 import { fieldChanges } from './fields.ts';
 
 const TEXT_LENGTH = 200;

@@ -1,11 +1,12 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { readRange } from '../../session/file/source.ts';
+import { addTo } from '../../session/groups.ts';
 import { asObject, asString, parseRecord } from '../../session/json.ts';
 import { isUuid } from '../../session/record/ids.ts';
 import { ORIGIN_KEY } from '../../session/record/record.ts';
-import { projectsDir, stemOf } from '../../store/layout.ts';
+import { stemOf } from '../../store/layout.ts';
 import { OpenFile, statsOf } from '../../store/open-file.ts';
+import { namesIn, projectFolders } from '../../store/projects.ts';
 
 /** An import's first line is its title, which is short. */
 const FIRST_LINE_BYTES = 2048;
@@ -37,11 +38,10 @@ export class FiledSessions {
   #byChat: Map<string | undefined, string> | undefined;
 
   constructor(configDir: string) {
-    const within = (folder: string) =>
-      (ifReadable(() => fs.readdirSync(folder)) ?? []).sort().map((name) => path.join(folder, name));
-    for (const file of within(projectsDir(configDir)).flatMap(within)) {
+    const within = (folder: string) => namesIn(folder).map((name) => path.join(folder, name));
+    for (const file of projectFolders(configDir).flatMap(within)) {
       const id = stemOf(file);
-      if (file.endsWith('.jsonl') && isUuid(id) && !this.#byId.get(id)?.push(file)) this.#byId.set(id, [file]);
+      if (file.endsWith('.jsonl') && isUuid(id)) addTo(this.#byId, id, file);
     }
   }
 

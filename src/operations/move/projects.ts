@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { below, isWindowsPath, type Placing, placing, upFrom } from '../../session/folders.ts';
+import { groupBy } from '../../session/groups.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { runningEntries } from '../../store/clients.ts';
-import { groupBy, isSetAside, readListing } from '../../store/find.ts';
+import { isSetAside, readListing } from '../../store/find.ts';
 import {
   encodedDir,
   encodeProject,

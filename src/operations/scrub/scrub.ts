@@ -6,7 +6,7 @@ import { Refusal } from '../../session/refusal.ts';
 import { cacheDir } from '../../store/cache.ts';
 import { defaultConfigDir } from '../../store/layout.ts';
 import { statsOf } from '../../store/open-file.ts';
-import { resolveTargets } from '../../store/targets.ts';
+import { assertTargetsOrAll, resolveTargets } from '../../store/targets.ts';
 import { deliver } from '../deliver.ts';
 import { filesWithHistory } from '../history.ts';
 import { type Holding, Holdings } from './holdings.ts';
@@ -66,10 +66,7 @@ function reportOn(secrets: Secrets, held: readonly (Holding & { tally: Tally })[
  */
 export async function scrub(targets: readonly string[], options: ScrubOptions = {}): Promise<ScrubResult> {
   const { all, text = [], dryRun = false, configDir = defaultConfigDir() } = options;
-  if (Boolean(all) === targets.length > 0)
-    throw new Refusal(
-      all ? 'give a TARGET or --all, but not both' : 'name a session (a file, an id or a title), or give --all',
-    );
+  assertTargetsOrAll(targets, all);
   const secrets = new Secrets();
   for (const [at, given] of [text].flat().entries()) secrets.addText(given, at + 1);
   const files = targets.flatMap((target) => filesOf(target, configDir));

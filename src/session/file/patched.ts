@@ -1,10 +1,6 @@
-import { countUpTo, type Span } from '../secrets/escapes.ts';
+import type { Patch } from '../text/spans.ts';
+import { countUpTo, type Span } from '../text/spans.ts';
 import { bufferSource, type Range, readRange, type Source } from './source.ts';
-
-export interface Patch extends Span {
-  /** What takes the place of those bytes, as Latin-1: a small buffer would keep alive the pool that it was cut from. */
-  text: string;
-}
 
 /** A run of patches, each as three varints: the bytes kept before it, the bytes it replaces, and which text it has. */
 interface Run {

@@ -1,9 +1,5 @@
 import { asBytes } from '../text/bytes.ts';
-
-export interface Span {
-  start: number;
-  end: number;
-}
+import { countUpTo, type Span } from '../text/spans.ts';
 
 /** JSON in JSON in JSON, as in a session that was printed inside a session. */
 const MOST_LAYERS = 4;
@@ -31,17 +27,6 @@ function peeled(text: string, pattern: RegExp, replace: (found: string) => strin
   });
   const outer = (offset: number) => offset + (shifts[countUpTo(ends, offset) - 1] ?? 0);
   return ends.length ? { inner, outer } : undefined;
-}
-
-/** How many of the sorted numbers are at most `limit`. */
-export function countUpTo(sorted: readonly number[], limit: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] as number) <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** Without what was peeled off at its end. */
@@ -76,15 +61,4 @@ export function underEscapes<Found extends Span>(
     return { ...found, start: layer.outer(found.start), end: layer.outer(found.end) };
   });
   return isJson ? inside : [...underCodes(text, find), ...inside];
-}
-
-/** In order, with those that overlap made one, under the name of the first. */
-export function merged<Found extends Span>(spans: readonly Found[]): Found[] {
-  const apart: Found[] = [];
-  for (const span of spans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
-    const last = apart.at(-1);
-    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
-    else apart.push({ ...span });
-  }
-  return apart;
 }

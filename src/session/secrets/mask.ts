@@ -1,5 +1,6 @@
 import { mapStrings, tryParse } from '../json.ts';
-import { merged, type Span, underEscapes } from './escapes.ts';
+import { merged, patchedText } from '../text/spans.ts';
+import { underEscapes } from './escapes.ts';
 import { mayHoldSecret, type Sighting, secretsIn } from './rules.ts';
 
 const MASK = '[masked]';
@@ -11,14 +12,13 @@ const LOOKAHEAD = 2000;
 export const openingOf = ({ form, value, open }: Pick<Sighting, 'form' | 'value' | 'open'>) =>
   form === 'token' ? value.slice(0, open > LONGEST_OPENING ? 3 : open) : '';
 
-export function replaceSpans<Found extends Span>(text: string, spans: readonly Found[], by: (span: Found) => string) {
-  const parts = spans.map((span, at) => text.slice(spans[at - 1]?.end ?? 0, span.start) + by(span));
-  return parts.join('') + text.slice(spans.at(-1)?.end ?? 0);
-}
-
 function withMasks(text: string, isJson: boolean): string {
   if (!mayHoldSecret(text)) return text;
-  return replaceSpans(text, merged(underEscapes(text, secretsIn, isJson)), (found) => openingOf(found) + MASK);
+  const secrets = merged(underEscapes(text, secretsIn, isJson));
+  return patchedText(
+    text,
+    secrets.map((found) => ({ ...found, text: openingOf(found) + MASK })),
+  );
 }
 
 /** A text that is fit to print. Mask before cutting: the rules do not know a piece of a key. */

@@ -1,4 +1,4 @@
-import type { Span } from './escapes.ts';
+import type { Span } from '../text/spans.ts';
 import { readsAsName, STAND_IN } from './looks.ts';
 import type { Sighting } from './rules.ts';
 

@@ -1,4 +1,5 @@
-import { type Span, withoutCodes } from './escapes.ts';
+import type { Span } from '../text/spans.ts';
+import { withoutCodes } from './escapes.ts';
 import { isScrambled, looksGenerated, looksRandom, mayBePassword, STAND_IN } from './looks.ts';
 import { ASSIGNED, ASSIGNMENT, assignedLength, CONNECTION, connectionLength } from './named.ts';
 import { ISSUERS, tokenLength } from './preset.ts';

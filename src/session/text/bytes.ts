@@ -2,3 +2,6 @@
 export const asBytes = (text: string) => Buffer.from(text).toString('latin1');
 
 export const fromBytes = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
+
+/** As it stands inside a JSON string. */
+export const asJsonBytes = (text: string) => asBytes(JSON.stringify(text).slice(1, -1));

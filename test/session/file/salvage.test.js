@@ -43,7 +43,7 @@ test('salvage parts a record from another that was written into it at any byte',
   fc.assert(property, runs(1000));
 });
 
-const skimmed = (bytes) => Boolean(skim({ source: bufferSource(bytes), start: 0, end: bytes.length }));
+const skimmed = (bytes) => Boolean(skim({ source: bufferSource(bytes), start: 0, end: bytes.length }, [], []));
 
 test('the skim passes all JSON lines', () => {
   const property = fc.property(records, (list) =>

@@ -1,3 +1,4 @@
+import { addTo } from '../../../session/groups.ts';
 import { asString } from '../../../session/json.ts';
 import { isCall, isResult } from '../../../session/record/api-blocks.ts';
 import type { Line } from '../../../session/record/line.ts';
@@ -10,8 +11,7 @@ const LONGEST_TURN = 500;
 
 function grouped<K>(nodes: readonly Node[], keysOf: (line: Line) => readonly (K | undefined)[]): Map<K, Node[]> {
   const groups = new Map<K, Node[]>();
-  for (const node of nodes)
-    for (const key of keysOf(node.line)) if (key && !groups.get(key)?.push(node)) groups.set(key, [node]);
+  for (const node of nodes) for (const key of keysOf(node.line)) if (key) addTo(groups, key, node);
   return groups;
 }
 
