@@ -58,11 +58,7 @@ export class Splitter {
       if (depth < 0) throw notJson();
       if (depth > level) this.#nested.push(this.#size + at - from);
       else if (depth === level && !opens) {
-        yield {
-          bytes: Buffer.concat([this.#held.subarray(0, this.#size), chunk.subarray(from, at + 1)]),
-          nested: this.#nested,
-          containers: nesting.opened,
-        };
+        yield { bytes: this.#take(chunk.subarray(from, at + 1)), nested: this.#nested, containers: nesting.opened };
         [this.#size, this.#nested, nesting.opened, from] = [0, [], 0, at + 1];
       } else {
         yield* this.#closeGap(chunk.toString('latin1', from, at), before, depth === level);
@@ -91,6 +87,15 @@ export class Splitter {
       this.#held = larger;
     }
     this.#size += piece.copy(this.#held, this.#size);
+  }
+
+  /** The element that ends with `last`. A large one takes the buffer along, which spares a copy. */
+  #take(last: Buffer): Buffer {
+    if (this.#size < MIB) return Buffer.concat([this.#held.subarray(0, this.#size), last]);
+    this.#hold(last);
+    const bytes = this.#held.subarray(0, this.#size);
+    this.#held = Buffer.alloc(0);
+    return bytes;
   }
 
   /** Checks the text between brackets. In the array, a value that is no object is an element too, to fail by itself. */
