@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { loadSession } from '../../src/session/file/load.ts';
 import { bufferSource } from '../../src/session/file/source.ts';
 import { INPUT } from '../../src/session/limits.ts';
-import { cdce, cdceJson, home, read, session, write, zipOf } from '../support/harness.js';
+import { cdce, cdceJson, home, install, read, session, write, zipOf } from '../support/harness.js';
 import { media, png } from '../support/session-builder.js';
 
 const refusal = (args, cause) =>
@@ -75,6 +75,25 @@ test.each([
   refusal(convert(1), /more than Node's heap holds.*--max-old-space-size=4096/);
   expect(cdce(convert(0.3), { node: ['--max-old-space-size=128'] }).status).toBe(0);
 });
+
+test.runIf(process.platform === 'linux').each([['strip-thinking'], ['move', '--cwd', '.']])(
+  '%s takes no more memory for twenty times the bytes',
+  (...words) => {
+    // The peak that Node itself reports starts at that of its parent.
+    const report = `data:text/javascript,import fs from 'node:fs';process.on('exit',()=>console.error(fs.readFileSync('/proc/self/status','utf8')))`;
+    const peakMib = (turns) => {
+      const s = session(`${turns} turns`, (s) => {
+        for (let turn = 0; turn < turns; turn++) s.toolTurn({ input: { text: 'bed of beans '.repeat(15_000) } });
+        s.compact();
+        s.turn();
+      });
+      const { status, stderr } = cdce([...words, install(s)], { node: ['--import', report] });
+      expect(status).toBe(0);
+      return /VmHWM:\s*(\d+)/.exec(stderr)[1] / 1024;
+    };
+    expect(peakMib(1000) - peakMib(50)).toBeLessThan(60);
+  },
+);
 
 test('more lines than the limit', () => {
   write(home('a.jsonl'), `${sound()}${'{"a":1}\n'.repeat(INPUT.lines)}`);
