@@ -1,6 +1,7 @@
 import { readBlock } from '../engine/draft.ts';
 import { removingThinking, thinkingRemoval } from '../engine/step.ts';
-import { type Stroke, Sweep } from '../engine/sweep.ts';
+import { Sweep } from '../engine/sweep.ts';
+import type { Stroke } from '../engine/swept-history.ts';
 import type { Sign } from '../session/file/signs.ts';
 import { isThinking, textBlock } from '../session/record/api-blocks.ts';
 import type { Block } from '../session/record/block.ts';

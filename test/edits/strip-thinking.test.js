@@ -5,7 +5,7 @@ import { stripThinkingEdit } from '../../src/edits/strip-thinking.ts';
 import { stripThinking } from '../../src/operations/strip-thinking.ts';
 import { loadSession } from '../../src/session/file/load.ts';
 import { bufferSource } from '../../src/session/file/source.ts';
-import { cdce, cdceJson, home, read, session, write } from '../support/harness.js';
+import { cdce, cdceJson, home, read, recordsOf, session, write } from '../support/harness.js';
 import { runs } from '../support/runs.js';
 import { text, thought } from '../support/session-builder.js';
 
@@ -74,6 +74,25 @@ test('more thinking lines than the heap could hold at once are stripped', () => 
   expect(fs.readFileSync(file).equals(long(false))).toBe(true);
 });
 
+test('history that names thinking in the live part is relinked', () => {
+  const s = compacted(true);
+  const thinking = s.lines.findLast((line) => line.message?.content?.[0]?.type === 'thinking');
+  s.lines[0].leafUuid = thinking.uuid;
+  const file = write(home('a.jsonl'), s.bytes);
+  cdceJson(['strip-thinking', file]);
+  expect(recordsOf(read(file))[0].leafUuid).toBe(thinking.parentUuid);
+});
+
+test('a uuid that a later line of text has too is still named, and the history is not reported on', () => {
+  const s = compacted(true);
+  const thinking = s.lines[202];
+  s.lines.splice(209, 0, { ...thinking, message: { ...thinking.message, content: [text('Revised')] } });
+  const file = write(home('a.jsonl'), s.bytes);
+  expect(cdceJson(['strip-thinking', file]).files[0].findings).toMatchObject([{ check: 'timestamps' }]);
+  expect(recordsOf(read(file))[0].leafUuid).toBe(thinking.uuid);
+  expect(read(file)).not.toContain('"type":"thinking"');
+});
+
 const oneLine = (s, content) => Object.assign(s.reply()[0].message, { content });
 const STEPS = {
   turn: (s) => s.toolTurn(),
@@ -91,22 +110,29 @@ const STEPS = {
   replayed: (s) => s.lines.push(...s.reply([thought(), text('Twice')]).map((line) => structuredClone(line))),
   revised: (s) => s.lines.push({ ...s.reply([thought()])[0], message: { role: 'assistant', content: [text('New')] } }),
   rooted: (s) => Object.assign(s.reply([thought()])[0], { parentUuid: null }),
+  twin: (s) => s.lines.push({ ...s.turn()[1], message: { role: 'assistant', content: [thought()] } }),
   blank: (s) => s.lines.push('\n'),
 };
 
 test('history that is swept comes out as it does when all of it is loaded, with the same report', async () => {
   const steps = fc.array(fc.constantFrom(...Object.keys(STEPS)), { maxLength: 12, size: 'max' });
-  const property = fc.asyncProperty(steps, fc.boolean(), fc.boolean(), async (names, flattenedOnly, thinksLater) => {
+  const property = fc.asyncProperty(steps, steps, steps, fc.boolean(), async (names, kept, later, flattenedOnly) => {
     const { bytes } = session('swept', (s) => {
       s.ask('bed of beans '.repeat(410_000));
       for (const name of names) STEPS[name](s);
       s.compact();
-      if (thinksLater) s.toolTurn();
+      // Signed thinking that goes only as an aftermath is not looked for in the history.
+      const live = (some) => some.filter((name) => !flattenedOnly || name !== 'summarized');
+      for (const name of live(kept.slice(8))) STEPS[name](s);
+      s.compact(kept.length % 2 ? () => s.toolTurn() : undefined);
+      for (const name of live(later.slice(6))) STEPS[name](s);
       s.turn();
     });
     const [swept, loaded] = await Promise.all(
-      [false, true].map((diff) => stripThinking(bytes, { flattenedOnly, diff })),
+      [false, true].map((diff) => stripThinking(bytes, { flattenedOnly, diff }).catch(String)),
     );
+    // A twin can stand in the way of a message that is sent.
+    if (/would lose/.test(loaded)) return void expect(String(swept)).toBe(loaded);
     expect(swept.output.equals(loaded.output)).toBe(true);
     expect([swept.changes, swept.freedBytes]).toEqual([loaded.changes, bytes.length - swept.output.length]);
   });

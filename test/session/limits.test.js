@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { loadSession } from '../../src/session/file/load.ts';
 import { bufferSource } from '../../src/session/file/source.ts';
 import { INPUT } from '../../src/session/limits.ts';
-import { cdce, cdceJson, home, install, read, session, write, zipOf } from '../support/harness.js';
+import { cdce, cdceJson, filesUnder, home, install, read, session, write, zipOf } from '../support/harness.js';
 import { media, png } from '../support/session-builder.js';
 
 const refusal = (args, cause) =>
@@ -94,6 +94,25 @@ test.runIf(process.platform === 'linux').each([['strip-thinking'], ['move', '--c
     expect(peakMib(1000) - peakMib(50)).toBeLessThan(60);
   },
 );
+
+test.each([
+  [40e6, 'doctor'],
+  [25e6, 'show', '--tools'],
+  [20e6, 'anonymize', '--out', 'copy.jsonl'],
+])('a line of %d bytes is too long for the heap in %s, unless it is ASCII', (bytes, ...words) => {
+  const withLine = (mark) => write(home('a.jsonl'), withInput(JSON.stringify(mark + 'bean '.repeat(bytes / 5))));
+  refusal([...words, withLine('→')], /a line would take .* more than Node's heap holds/);
+  expect(filesUnder(home())).toEqual(['a.jsonl']);
+  expect(cdce([...words, withLine('-')], { node: ['--max-old-space-size=128'] }).status).toBeLessThan(2);
+});
+
+test('in an export, a chat that is nested too deep fails alone', () => {
+  const chats = ['One', 'Two', 'Three'].map((name) => ({ name, chat_messages: messages(2), novel: name }));
+  write(home('a.json'), JSON.stringify(chats).replace('"novel":"Two"', `"novel":${nested(1100)}`));
+  const { sessions, failures } = cdceJson(['convert', 'a.json', '--all']);
+  expect(sessions.map(({ title }) => title)).toEqual(['One', 'Three']);
+  expect(failures).toEqual([{ origin: 'a.json: conversation 2', message: expect.stringMatching(/1000 levels/) }]);
+});
 
 test('more lines than the limit', () => {
   write(home('a.jsonl'), `${sound()}${'{"a":1}\n'.repeat(INPUT.lines)}`);

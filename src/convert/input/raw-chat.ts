@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { ChatSummary } from '../../api.ts';
+import { assertFitsHeap, COPIES } from '../../session/heap.ts';
 import { isObject, tryParse } from '../../session/json.ts';
 import { timeOf } from '../../session/record/dates.ts';
 import { Refusal } from '../../session/refusal.ts';
@@ -7,11 +8,11 @@ import { preview } from '../../session/text/words.ts';
 import type { FileFinder } from '../chat/schema.ts';
 import { type Chat, chatId, headerSchema, parseChat } from '../chat/schema.ts';
 import { isShell, titleOf } from '../chat/title.ts';
-import { assertFitsHeap } from './heap-limit.ts';
 import type { Element } from './split.ts';
 
 /** A chat under this size may be an empty shell, and is cheap to parse. */
 const SMALL_BYTES = 4096;
+const HEAP_BYTES_PER_CONTAINER = 170;
 
 function summary(
   id: string,
@@ -28,11 +29,12 @@ export class RawChat {
   readonly bytes: Buffer;
   readonly #nested: number[];
   readonly containers: number;
+  readonly refusal: Refusal | undefined;
   #value: unknown;
   #chat: Chat | undefined;
 
   constructor(
-    { bytes, nested, containers }: Element,
+    { bytes, nested, containers, refusal }: Element,
     /** The file that it came from. */
     readonly origin: string,
     readonly findFile: FileFinder,
@@ -40,6 +42,7 @@ export class RawChat {
     this.bytes = bytes;
     this.#nested = nested;
     this.containers = containers;
+    this.refusal = refusal;
   }
 
   get chat(): Chat {
@@ -50,7 +53,8 @@ export class RawChat {
   /** The parsed JSON, which may be anything. */
   get value(): unknown {
     if (this.#value !== undefined) return this.#value;
-    assertFitsHeap({ bytesParsed: this.bytes.length, containers: this.containers });
+    if (this.refusal) throw this.refusal;
+    assertFitsHeap('the conversation', this.bytes, COPIES.parsed, this.containers * HEAP_BYTES_PER_CONTAINER);
     if (!isUtf8(this.bytes)) throw new Refusal('the text is not UTF-8, so letters would be garbled; save it as UTF-8');
     try {
       this.#value = JSON.parse(this.bytes.toString());
@@ -74,7 +78,7 @@ export class RawChat {
 
   /** Undefined for the shell of a deleted chat. Throws where this is no chat. */
   summarize(): ChatSummary | undefined {
-    const fields = this.bytes.length > SMALL_BYTES ? this.#header() : undefined;
+    const fields = this.bytes.length > SMALL_BYTES && !this.refusal ? this.#header() : undefined;
     const header = isObject(fields) && 'chat_messages' in fields ? headerSchema.parse(fields) : undefined;
     if (header?.uuid && header.name?.trim())
       return summary(chatId(header.uuid), preview(header.name, 200), header, this.bytes.length);

@@ -1,4 +1,4 @@
-import { Nesting } from '../../session/file/nesting.ts';
+import { Nesting, tooDeep } from '../../session/file/nesting.ts';
 import { INPUT, MIB } from '../../session/limits.ts';
 import { Refusal } from '../../session/refusal.ts';
 
@@ -9,10 +9,14 @@ export interface Element {
   nested: number[];
   /** How many objects and lists it holds, at any depth. */
   containers: number;
+  /** It is past a limit, and its bytes are not all there. */
+  refusal?: Refusal | undefined;
 }
 
 const OPEN_ARRAY = 0x5b;
 export const cutOff = () => new Refusal('the JSON is cut off before its end; download or export it again');
+const tooLarge = () =>
+  new Refusal(`one conversation is larger than ${INPUT.chatBytes / MIB} MiB, which is cdce's limit`);
 const notJson = () => new Refusal('not JSON: there is stray text between its values, such as a trailing comma');
 
 function refuseOtherFormats(head: Buffer): never {
@@ -29,7 +33,7 @@ function refuseOtherFormats(head: Buffer): never {
 
 /** Cuts a stream of JSON into its elements without parsing them, so that only one is in memory at a time. */
 export class Splitter {
-  readonly #nesting = new Nesting();
+  readonly #nesting = new Nesting(() => this.#refuse(tooDeep));
   /** The depth at which elements stand: 1 inside a top-level array. Undefined until the first byte of JSON. */
   #level: number | undefined;
   /** The element so far. One buffer serves them all. */
@@ -38,6 +42,7 @@ export class Splitter {
   #nested: number[] = [];
   #gap = '';
   #isFirst = true;
+  #refusal: Refusal | undefined;
 
   *push(chunk: Buffer): Generator<Element> {
     let from = 0;
@@ -56,10 +61,12 @@ export class Splitter {
       const opens = ((chunk[at] ?? 0) | 0x20) === 0x7b;
       const depth = opens ? nesting.depth - 1 : nesting.depth;
       if (depth < 0) throw notJson();
-      if (depth > level) this.#nested.push(this.#size + at - from);
-      else if (depth === level && !opens) {
-        yield { bytes: this.#take(chunk.subarray(from, at + 1)), nested: this.#nested, containers: nesting.opened };
-        [this.#size, this.#nested, nesting.opened, from] = [0, [], 0, at + 1];
+      if (depth > level) {
+        if (!this.#refusal) this.#nested.push(this.#size + at - from);
+      } else if (depth === level && !opens) {
+        const bytes = this.#take(chunk.subarray(from, at + 1));
+        yield { bytes, nested: this.#nested, containers: nesting.opened, refusal: this.#refusal };
+        [this.#size, this.#nested, this.#refusal, nesting.opened, from] = [0, [], undefined, 0, at + 1];
       } else {
         yield* this.#closeGap(chunk.toString('latin1', from, at), before, depth === level);
         from = depth === level ? at : at + 1;
@@ -72,14 +79,20 @@ export class Splitter {
 
   end(): void {
     if (this.#level === undefined) throw new Refusal('the file is empty');
-    if (this.#nesting.depth) throw cutOff();
+    if (this.#nesting.depth) throw this.#refusal ?? cutOff();
     if (this.#gap.trim()) throw notJson();
+  }
+
+  /** In an array, an element fails alone. */
+  #refuse(refusal: () => Refusal) {
+    this.#refusal ??= refusal();
+    if (!this.#level) throw this.#refusal;
   }
 
   #hold(piece: Buffer) {
     const size = this.#size + piece.length;
-    if (size > INPUT.chatBytes)
-      throw new Refusal(`one conversation is larger than ${INPUT.chatBytes / MIB} MiB, which is cdce's limit`);
+    if (size > INPUT.chatBytes) this.#refuse(tooLarge);
+    if (this.#refusal) return;
     if (size > this.#held.length) {
       // Generous, since memory that is never written costs nothing.
       const larger = Buffer.allocUnsafeSlow(Math.min(Math.max(size * 4, 16 * MIB), INPUT.chatBytes));

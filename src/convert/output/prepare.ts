@@ -1,3 +1,4 @@
+import { assertFitsHeap, COPIES } from '../../session/heap.ts';
 import { asArray, isObject } from '../../session/json.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { describeFailure } from '../../store/failure.ts';
@@ -7,7 +8,6 @@ import { deliveriesOf } from '../chat/deliveries.ts';
 import { type Project, parseProject } from '../chat/project.ts';
 import type { Chat, FileFinder } from '../chat/schema.ts';
 import { isShell, titleOf } from '../chat/title.ts';
-import { assertFitsHeap } from '../input/heap-limit.ts';
 import { fetcherFor } from './payload.ts';
 import type { Rendered } from './records.ts';
 import { Renderer, type RenderOptions } from './render.ts';
@@ -34,8 +34,8 @@ export interface Prepared {
 
 export interface PrepareOptions extends RenderOptions {
   branch?: string | undefined;
-  /** The size of the chat's JSON. */
-  bytes?: number;
+  /** What the chat was parsed from. */
+  json?: Uint8Array;
   /** The project that the user named, or that the input holds for this chat. */
   project: Project | undefined;
 }
@@ -52,13 +52,13 @@ function projectOf(chat: Chat, given: Project | undefined): Pick<Prepared, 'proj
   }
 }
 
-function assertRoom({ messages }: Chat, { keepTools, bytes = 0 }: PrepareOptions) {
+/** What a line of the session to be takes of the heap in the course of an import, and each further block in it. */
+const HEAP_BYTES = { line: 4400, block: 1000 };
+
+function assertRoom({ messages }: Chat, { keepTools, json = new Uint8Array() }: PrepareOptions) {
   const blocks = messages.reduce((sum, { content }) => sum + Math.max(0, content.length - 1), 0);
-  assertFitsHeap({
-    bytesHeld: bytes,
-    blocks: keepTools ? 0 : blocks,
-    lines: messages.length + (keepTools ? blocks : 0),
-  });
+  const bytes = messages.length * HEAP_BYTES.line + blocks * HEAP_BYTES[keepTools ? 'line' : 'block'];
+  assertFitsHeap('the conversation', json, COPIES.held, bytes);
 }
 
 export async function prepare(chat: Chat, find: FileFinder, options: PrepareOptions): Promise<Prepared> {

@@ -1,5 +1,6 @@
 import { lineChunks, scanLines } from '../../session/file/scan.ts';
 import type { Range } from '../../session/file/source.ts';
+import { assertFitsHeap, COPIES } from '../../session/heap.ts';
 import { parseRecord } from '../../session/json.ts';
 import { maskBroken } from './broken.ts';
 import { Masker } from './mask.ts';
@@ -11,6 +12,7 @@ const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 function* linesOf(chunk: Buffer): Generator<[mark: string, line: string]> {
   for (let start = 0, end = 0; start < chunk.length; start = end) {
     end = chunk.indexOf(0x0a, start) + 1 || chunk.length;
+    assertFitsHeap('a line', chunk.subarray(start, end), COPIES.anonymized);
     const line = chunk.toString('latin1', start, end);
     yield line.startsWith(BYTE_ORDER_MARK) ? [BYTE_ORDER_MARK, line.slice(BYTE_ORDER_MARK.length)] : ['', line];
   }

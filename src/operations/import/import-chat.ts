@@ -73,7 +73,7 @@ export async function importChat(
   { project, inMemory }: ImportOptions,
 ): Promise<Conversion> {
   const { options } = to;
-  const prepared = await prepare(raw.chat, raw.findFile, { ...options, project, bytes: raw.bytes.length });
+  const prepared = await prepare(raw.chat, raw.findFile, { ...options, project, json: raw.bytes });
   const { chat, title } = prepared;
   const placed: Placed = inMemory
     ? { ...(await compose(to.slot(chat.id, title, 1, true), prepared, to, { writes: 'bytes' })), outcome: 'created' }

@@ -45,7 +45,7 @@ export const rehearser =
     const element = { bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), nested: [], containers };
     const { chat, findFile } = new RawChat(element, '', async (key) => void missed.push(key));
     if (chat.id !== id || chat.project_uuid || chat.project?.uuid) return undefined;
-    const prepared = await prepare(chat, findFile, { ...options, project: undefined, bytes: bytes.length });
+    const prepared = await prepare(chat, findFile, { ...options, project: undefined, json: bytes });
     const composed = await compose({ ...slot, title: prepared.title }, prepared, to);
     const { sideFiles, chunks, ...rest } = parcelOf(composed);
     const files = [];

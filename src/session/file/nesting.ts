@@ -27,6 +27,12 @@ export class Nesting {
   /** Where a string is open at the end of a piece: how many bytes of the next belong to an escape. Otherwise -1. */
   #carry = -1;
 
+  constructor(
+    private readonly onTooDeep = (): void => {
+      throw tooDeep();
+    },
+  ) {}
+
   /** Reads on from `from`, and returns the index of the next bracket that leads to or from a depth under `shallow`, or -1. */
   nextBracket(bytes: Uint8Array, from: number, shallow: number): number {
     const { length } = bytes;
@@ -36,7 +42,7 @@ export class Nesting {
       const byte = bytes[at++] as number;
       if (byte === QUOTE) at = closingQuote(bytes, at) + 1;
       else if ((byte | 0x20) === 0x7b) {
-        if (this.depth === INPUT.nesting) throw tooDeep();
+        if (this.depth === INPUT.nesting) this.onTooDeep();
         this.opened++;
         if (this.depth++ < shallow) return at - 1;
       } else if ((byte | 0x20) === 0x7d && --this.depth < shallow) return at - 1;

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { assertFitsHeap, COPIES } from '../heap.ts';
 import { type JsonObject, parseRecord } from '../json.ts';
 import { INPUT, MIB } from '../limits.ts';
 import { Flaw, Line } from '../record/line.ts';
@@ -92,6 +93,7 @@ export function parseLine(line: Buffer, body: Range, flaws: number, visit: LineV
   }
   for (; end > start && line[end - 1] === 0x0d; end--) flaws |= Flaw.carriageReturn;
   if (end > DEPTH_CHECK_BYTES) assertShallow(line);
+  assertFitsHeap('a line', line, COPIES.parsed);
 
   const text = line.toString('utf8', start, end);
   const value = parseRecord(text);

@@ -11,12 +11,12 @@ export interface Skipped extends Range {
   edited?: Range & { linesRemoved: number };
 }
 
-/** Goes along with a skim, to change the history without loading it. Where a method declines, all of it is loaded. */
+/** Goes along with a skim, to change the history without loading it. */
 export interface Passenger {
-  /** Returns the ids that it wants to hear of. */
+  /** Returns the ids that it wants to hear of. Where it declines, all of the history is loaded. */
   board(history: Range, live: readonly Line[]): Iterable<string> | undefined;
   /** Given each sound line, and how often it may name one of those ids. The line's bytes last only for the call. */
-  pass(body: Range, mentions: number, bytes: () => Buffer): boolean;
+  pass(body: Range, mentions: number, bytes: () => Buffer): void;
 }
 
 export const DAMAGE = Flaw.byteOrderMark | Flaw.carriageReturn | Flaw.broken;
@@ -41,8 +41,8 @@ export function skim(
     isSound &&=
       !(flaws & DAMAGE) &&
       !(mentions && absent.some((id) => bytes().includes(`${id}"`))) &&
-      !(isParsed && DISGUISE.test(bytes().toString('latin1'))) &&
-      (passenger?.pass(body, mentions, bytes) ?? true);
+      !(isParsed && DISGUISE.test(bytes().toString('latin1')));
+    if (isSound) passenger?.pass(body, mentions, bytes);
   });
   return isSound && !watch.hasSeenDisguise ? { ...history, lineCount } : undefined;
 }
