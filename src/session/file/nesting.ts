@@ -1,20 +1,23 @@
 import { INPUT } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
-
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
+import { BACKSLASH, firstStop, QUOTE, stopsIn } from './sketch/skip.ts';
 
 export const tooDeep = () =>
   new Refusal(`JSON is nested more than ${INPUT.nesting} levels deep, which is cdce's limit`);
 
 /** The index of the quote that closes a string; past the end where it is still open, and one further inside an escape. */
-function closingQuote(bytes: Uint8Array, from: number): number {
+function closingQuote(bytes: Uint8Array, words: DataView, from: number): number {
   const { length } = bytes;
   let at = from;
-  for (; at < length; at++) {
+  while (at < length) {
+    if (at + 4 <= length) {
+      const stops = stopsIn(words.getInt32(at, true));
+      at += stops ? firstStop(stops) : 4;
+      if (!stops) continue;
+    }
     const byte = bytes[at];
     if (byte === QUOTE) break;
-    if (byte === BACKSLASH) at++;
+    at += byte === BACKSLASH ? 2 : 1;
   }
   return at;
 }
@@ -36,11 +39,12 @@ export class Nesting {
   /** Reads on from `from`, and returns the index of the next bracket that leads to or from a depth under `shallow`, or -1. */
   nextBracket(bytes: Uint8Array, from: number, shallow: number): number {
     const { length } = bytes;
-    let at = this.#carry < 0 ? from : closingQuote(bytes, from + this.#carry) + 1;
+    const words = new DataView(bytes.buffer, bytes.byteOffset, length);
+    let at = this.#carry < 0 ? from : closingQuote(bytes, words, from + this.#carry) + 1;
     this.#carry = -1;
     while (at < length) {
       const byte = bytes[at++] as number;
-      if (byte === QUOTE) at = closingQuote(bytes, at) + 1;
+      if (byte === QUOTE) at = closingQuote(bytes, words, at) + 1;
       else if ((byte | 0x20) === 0x7b) {
         if (this.depth === INPUT.nesting) this.onTooDeep();
         this.opened++;
