@@ -153,8 +153,9 @@ export class SweptHistory {
   #relinkInPlace(start: number, bytes: Buffer): boolean {
     const [field, key = '', parent = ''] = PARENT_FIRST.exec(bytes.toString('latin1', 0, PARENT_BYTES)) ?? [];
     if (!field || !this.#relinker.removed.has(parent)) return false;
-    const text = asBytes(JSON.stringify(this.#relinker.survivor(parent)));
-    this.#patches.push({ start: start + key.length, end: start + field.length, text });
+    // From the start of the line, since a few bytes between two patches would cost a read of their own.
+    const text = key + asBytes(JSON.stringify(this.#relinker.survivor(parent)));
+    this.#patches.push({ start, end: start + field.length, text });
     return true;
   }
 }
