@@ -31,7 +31,11 @@ const standIns = {
 
 /** Each file costs the loader time, so the code comes in few chunks. A group takes along what it imports. */
 const GROUPS = [
-  { name: 'read', priority: 5, test: /src.(commands.doctor|operations.diagnose|report.terminal|store.pending)\.ts/ },
+  {
+    name: 'read',
+    priority: 5,
+    test: /src.(commands.(doctor|optimising)|operations.diagnose|report.terminal|store.pending)\.ts/,
+  },
   {
     name: 'rows',
     priority: 4,

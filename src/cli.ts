@@ -1,8 +1,8 @@
-import v8 from 'node:v8';
 import chalk from 'chalk';
 import yargs from 'yargs';
 import { asksForJson, lastWins, PARSING, usageError } from './commands/arguments.ts';
 import { builders, type ExitStatus } from './commands/definitions.ts';
+import { optimiseOnlyHotCode } from './commands/optimising.ts';
 import { failureOf, toJson } from './report/json.ts';
 import { complain, complainOf, print } from './report/terminal.ts';
 import { codeOf, describeFailure } from './store/failure.ts';
@@ -19,14 +19,6 @@ async function settleInterrupted(): Promise<void> {
   await recover(configDir).then((settled) => settled.map((told) => complain(told)), complainOf);
 }
 
-/**
- * A command runs much code for a short while, and Node 20 spends a third of the processor time on optimising it. Later
- * versions have a cheaper compiler, and not this flag. Code that is loaded after this cannot use stored bytecode.
- */
-function optimiseOnlyHotCode() {
-  if (process.versions.node.startsWith('20.')) v8.setFlagsFromString('--interrupt-budget=1000000');
-}
-
 async function main(words: string[]): Promise<ExitStatus> {
   let status: ExitStatus = 0;
   const running =
@@ -34,7 +26,7 @@ async function main(words: string[]): Promise<ExitStatus> {
     async (args: Args) => {
       await settleInterrupted();
       const { run } = await load();
-      optimiseOnlyHotCode();
+      optimiseOnlyHotCode('oneThread');
       status = await run(args);
     };
   const cli = yargs(words)

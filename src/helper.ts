@@ -1,6 +1,7 @@
 // The second thread of `operations/share-out.ts`.
 
 import { parentPort, workerData } from 'node:worker_threads';
+import { optimiseOnlyHotCode } from './commands/optimising.ts';
 import type { Work } from './operations/share-out.ts';
 
 const JOBS = {
@@ -9,6 +10,7 @@ const JOBS = {
 };
 
 async function serve({ name, settings }: { name: keyof typeof JOBS; settings: unknown[] }) {
+  optimiseOnlyHotCode('twoThreads');
   const work: Work<unknown, unknown> = Reflect.apply(await JOBS[name](), undefined, settings);
   let queue = Promise.resolve();
   parentPort?.on('message', (task) => {

@@ -14,6 +14,9 @@ const QUEUE_LENGTH = 8;
 /** How far the work may run ahead of the item whose turn it is. */
 const MOST_AHEAD = { items: 100, bytes: 8 * MIB };
 
+/** With V8's own figure, the helper's garbage alone would take 48 MB. */
+const LIMITS = { maxYoungGenerationSizeMb: 12 };
+
 /** Undefined where the task has to be done in the usual way. Tasks and results are plain data. */
 export type Work<Task, Result> = (task: Task) => Promise<Result | undefined>;
 
@@ -44,7 +47,10 @@ class Helper<Task, Result> {
   #onAnswer = () => {};
 
   constructor(name: string, settings: unknown[]) {
-    this.#worker = new Worker(path.join(import.meta.dirname, '../helper.cjs'), { workerData: { name, settings } })
+    this.#worker = new Worker(path.join(import.meta.dirname, '../helper.cjs'), {
+      workerData: { name, settings },
+      resourceLimits: LIMITS,
+    })
       .on('message', (result) => this.#take(this.#asked.splice(0, 1), true, result))
       .on('error', () => {})
       .on('exit', () => this.#take(this.#asked.splice(0), false));
