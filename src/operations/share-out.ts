@@ -12,10 +12,10 @@ const WORTHWHILE_BYTES = 16 * MIB;
 /** Enough that the helper stays busy while this thread does a task of its own. */
 const QUEUE_LENGTH = 8;
 /** How far the work may run ahead of the item whose turn it is. */
-const MOST_AHEAD = { items: 100, bytes: 8 * MIB };
+const MOST_AHEAD = { items: 100, bytes: 4 * MIB };
 
 /** With V8's own figure, the helper's garbage alone would take 48 MB. */
-const LIMITS = { maxYoungGenerationSizeMb: 12 };
+const LIMITS = { maxYoungGenerationSizeMb: 24 };
 
 /** Undefined where the task has to be done in the usual way. Tasks and results are plain data. */
 export type Work<Task, Result> = (task: Task) => Promise<Result | undefined>;

@@ -6,6 +6,7 @@ import { type Checksum, checksumOf, isExactly } from './checksum.ts';
 import { assertReady, finish, takeSteps } from './commit.ts';
 import type { Journal } from './journal.ts';
 import { isAgentFile, realEntry, realPath, sessionFileOf } from './layout.ts';
+import { once } from './once.ts';
 import { assertNotOpen } from './open-clients.ts';
 import { assertUnchanged, type OpenFile } from './open-file.ts';
 import { applyPatch } from './patches.ts';
@@ -65,6 +66,8 @@ export class Transaction {
   readonly #sessions = new Map<string, Format2['sessions'][number]>();
   /** No client may have these open. */
   readonly #guarded = new Set<string>();
+  /** A session may have hundreds of side files. */
+  readonly #placeOf = once((session) => ({ real: realPath(session), entry: realEntry(session) }));
   #journal: Journal | undefined;
   #backups: { folder: string; time: string } | undefined;
   #signals: ReturnType<typeof holdSignals> | undefined;
@@ -250,7 +253,7 @@ export class Transaction {
   }
 
   #count(file: string, bytes: number): void {
-    const [real, entry] = [realPath(sessionFileOf(file)), realEntry(sessionFileOf(file))];
+    const { real, entry } = this.#placeOf(sessionFileOf(file));
     const session = this.#sessions.get(real) ?? { path: real, bytes: 0 };
     this.#sessions.set(real, { ...session, bytes: session.bytes + bytes, ...(entry !== real && { link: entry }) });
   }
