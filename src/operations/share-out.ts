@@ -13,9 +13,8 @@ const WORTHWHILE_BYTES = 16 * MIB;
 const QUEUE_LENGTH = 8;
 /** How far the work may run ahead of the item whose turn it is. */
 const MOST_AHEAD = { items: 100, bytes: 4 * MIB };
-
-/** With V8's own figure, the helper's garbage alone would take 48 MB. */
-const LIMITS = { maxYoungGenerationSizeMb: 24 };
+/** By default the helper would take 48 MB for garbage, and address space that a `ulimit -v` may not leave. */
+const LIMITS = { maxYoungGenerationSizeMb: 24, codeRangeSizeMb: 16 };
 
 /** Undefined where the task has to be done in the usual way. Tasks and results are plain data. */
 export type Work<Task, Result> = (task: Task) => Promise<Result | undefined>;
@@ -87,7 +86,7 @@ export async function* shareOut<Item, Task, Result>(
   items: AsyncIterable<Item> | Iterable<Item>,
   { name, settings, work, bytesInAll, taskOf, bytesOf }: Job<Item, Task, Result>,
 ): AsyncGenerator<[Item, Result | undefined]> {
-  const hasSecondCore = os.availableParallelism() > 1;
+  const mayShare = os.availableParallelism() > 1 && (process.permission?.has('worker') ?? true);
   let helper: Helper<Task, Result> | undefined;
   const turns: Turn<Item, Result>[] = [];
   const isFarAhead = () =>
@@ -102,16 +101,17 @@ export async function* shareOut<Item, Task, Result>(
 
   try {
     for await (const item of items) {
-      if (hasSecondCore && bytesInAll() > WORTHWHILE_BYTES) helper ??= new Helper(name, settings);
+      const task = taskOf(item);
+      if (task && mayShare && bytesInAll() > WORTHWHILE_BYTES) helper ??= new Helper(name, settings);
       if (!helper) {
         yield [item, undefined];
         continue;
       }
-      const [task, turn] = [taskOf(item), { item, bytes: bytesOf?.(item) ?? 0, isDone: false }];
+      const turn = { item, bytes: bytesOf?.(item) ?? 0, isDone: false };
       turns.push(turn);
       // Lets the helper's answers in.
       await nextTurn();
-      if (task !== undefined && helper.hasRoom) helper.ask(task, turn);
+      if (task && helper.hasRoom) helper.ask(task, turn);
       else Object.assign(turn, { result: task && (await work(task).catch(() => undefined)), isDone: true });
       yield* finished(isFarAhead);
     }

@@ -54,6 +54,13 @@ describe('doctor', () => {
     expect(stderr).toContain('50-zip.jsonl');
   });
 
+  test('does without where Node is not permitted a thread', () => {
+    manySessions();
+    const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
+    const { stdout } = cdce(['doctor', 'sessions'], { node: [flag, '--allow-fs-read=*'] });
+    expect(stdout).toBe(cdce(['doctor', 'sessions']).stdout);
+  });
+
   test('hands its options to the second thread, and caches what that found', () => {
     manySessions();
     const args = ['doctor', 'sessions', '--strict', '--ignore', 'parent-chain', '--json'];

@@ -56,10 +56,9 @@ export const rehearser =
 
 /** The entries in their order. In a long run, most come with their rehearsal. */
 export function withRehearsals(entries: AsyncIterable<Entry> | Entry[], to: Destination, bytesInAll: () => number) {
-  const { cwd, configDir, version, gitBranch, slug, keepTools, flattenThinking, maxTokens } = to.options;
   return shareOut(entries, {
     name: 'import',
-    settings: [{ cwd, configDir, version, gitBranch, slug, keepTools, flattenThinking, maxTokens }],
+    settings: [to.options],
     work: rehearser(to.options, to),
     bytesInAll: () => (to.options.project || to.options.archive ? 0 : bytesInAll()),
     taskOf: (entry) =>
