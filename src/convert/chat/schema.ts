@@ -61,6 +61,9 @@ export class NotAChat extends Refusal {}
 /** The id becomes a file name, so only a real uuid is taken as it is. */
 export const chatId = (uuid: string) => (isUuid(uuid.trim()) ? uuid.trim().toLowerCase() : deriveUuid('chat', uuid));
 
+/** The project that the chat says it is in. */
+export const projectIdOf = (chat: Chat) => chat.project_uuid || chat.project?.uuid || undefined;
+
 /** Whether a text is this id, or an address on claude.ai that has it. */
 export const isNamedBy = (id: string, text: string) => text.split(/[/?#]/).includes(id) && id !== '';
 

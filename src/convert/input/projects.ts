@@ -2,7 +2,7 @@ import type { ProjectSummary } from '../../api.ts';
 import { Refusal } from '../../session/refusal.ts';
 import { hasWords } from '../../session/text/words.ts';
 import { type Project, parseProject, summaryOf } from '../chat/project.ts';
-import { type Chat, isNamedBy } from '../chat/schema.ts';
+import { type Chat, isNamedBy, projectIdOf } from '../chat/schema.ts';
 
 /** The projects that an input has shown so far. */
 export class Projects {
@@ -28,7 +28,7 @@ export class Projects {
 
   /** The project that a chat says it is in, if it is among the first that were read. */
   of(chat: Chat, amongFirst = this.size): Project | undefined {
-    const key = (chat.project_uuid || chat.project?.uuid || '').toLowerCase();
+    const key = (projectIdOf(chat) ?? '').toLowerCase();
     return chat.cdce_project || (this.#all.get(key)?.place ?? 0) >= amongFirst ? undefined : this.#read(key);
   }
 

@@ -6,7 +6,7 @@ import { type Artifact, replayArtifacts } from '../chat/artifacts.ts';
 import { type ChatThread, chooseBranch } from '../chat/branch.ts';
 import { deliveriesOf } from '../chat/deliveries.ts';
 import { type Project, parseProject } from '../chat/project.ts';
-import type { Chat, FileFinder } from '../chat/schema.ts';
+import { type Chat, type FileFinder, projectIdOf } from '../chat/schema.ts';
 import { isShell, titleOf } from '../chat/title.ts';
 import { fetcherFor } from './payload.ts';
 import type { Rendered } from './records.ts';
@@ -41,7 +41,7 @@ export interface PrepareOptions extends RenderOptions {
 }
 
 function projectOf(chat: Chat, given: Project | undefined): Pick<Prepared, 'project' | 'lostProject'> {
-  const name = chat.project?.name || chat.project_uuid || chat.project?.uuid || undefined;
+  const name = chat.project?.name || projectIdOf(chat);
   try {
     const project = given ?? (chat.cdce_project ? parseProject(chat.cdce_project) : undefined);
     const reason =

@@ -3,7 +3,7 @@ import { extentOf } from '../../session/file/salvage/extent.ts';
 import { parsed } from '../../session/file/salvage/piece.ts';
 import { tryParse } from '../../session/json.ts';
 import { SYNTHETIC_MODEL } from '../../session/record/record.ts';
-import { asBytes, fromBytes } from '../../session/text/bytes.ts';
+import { asBytes, asJsonBytes, fromBytes } from '../../session/text/bytes.ts';
 import { nextQuote } from '../../session/text/json-text.ts';
 import { ANYWHERE, OPAQUE, RECORD, type Shape } from './format.ts';
 import { type Replacer, spelling } from './replacer.ts';
@@ -197,7 +197,7 @@ export class Masker {
         ? fromBytes(this.whole(asBytes(text), shape))
         : this.replacer[isClosed ? 'string' : 'start'](text, shape);
     if (masked === text) return raw;
-    const json = NEEDS_ENCODING.test(masked) ? asBytes(JSON.stringify(masked).slice(1, -1)) : masked;
+    const json = NEEDS_ENCODING.test(masked) ? asJsonBytes(masked) : masked;
     // Where the original spent bytes on escapes that it did not need, so does the copy.
     let escapes = raw.includes('\\u') ? Math.floor((raw.length - json.length) / 5) : 0;
     const escaped = (found: string) =>

@@ -3,6 +3,7 @@
 
 import fs from 'node:fs';
 import type { Conversion, ConvertOptions } from '../../api.ts';
+import { projectIdOf } from '../../convert/chat/schema.ts';
 import type { Entry } from '../../convert/input/inputs.ts';
 import { RawChat } from '../../convert/input/raw-chat.ts';
 import { prepare } from '../../convert/output/prepare.ts';
@@ -44,7 +45,7 @@ export const rehearser =
     const missed: string[] = [];
     const element = { bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), nested: [], containers };
     const { chat, findFile } = new RawChat(element, '', async (key) => void missed.push(key));
-    if (chat.id !== id || chat.project_uuid || chat.project?.uuid) return undefined;
+    if (chat.id !== id || projectIdOf(chat)) return undefined;
     const prepared = await prepare(chat, findFile, { ...options, project: undefined, json: bytes });
     const composed = await compose({ ...slot, title: prepared.title }, prepared, to);
     const { sideFiles, chunks, ...rest } = parcelOf(composed);

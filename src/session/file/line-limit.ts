@@ -10,7 +10,7 @@ export const SURELY_FEW_LINES = 30_000;
 const HEAP_BYTES_PER_LINE = 2000;
 const NEWLINE = 0x0a;
 
-export function assertRoomFor(lines: number): void {
+function assertRoomFor(lines: number): void {
   if (lines < SURELY_FEW_LINES) return;
   const fitting = Math.floor(heapRoom() / HEAP_BYTES_PER_LINE);
   const most = Math.min(INPUT.lines, fitting);
