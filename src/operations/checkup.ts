@@ -2,6 +2,7 @@ import type { Diagnosis } from '../api.ts';
 import type { CheckOptions } from '../checks/plan.ts';
 import { type Entry, entryFor, FileCache } from '../store/cache.ts';
 import { type FilingReader, filingReader } from '../store/filing.ts';
+import { once } from '../store/once.ts';
 import { statsOf, withFile } from '../store/open-file.ts';
 import { diagnose } from './diagnose.ts';
 import type { Input } from './input.ts';
@@ -31,7 +32,8 @@ export function checkup(configDir: string, options: CheckOptions = {}, expected:
   const readFiling = filingReader(configDir);
   const cache = new FileCache<Diagnosis>(configDir, JSON.stringify(options));
   const examine = examiner(configDir, options, readFiling);
-  const due = new Set(expected.filter((file) => !cache.mayKnow(file)));
+  const mayKnow = once((file) => cache.mayKnow(file));
+  const due = new Set(expected.filter((file) => !mayKnow(file)));
   const bytes = bytesBesidesLargest([...due]);
   const ahead = shareOut([...due], {
     name: 'checkup',
@@ -51,8 +53,7 @@ export function checkup(configDir: string, options: CheckOptions = {}, expected:
   }
 
   async function diagnoseFile(path: string): Promise<Diagnosis> {
-    const mayBeKnown = !due.has(path) && cache.mayKnow(path);
-    const known = mayBeKnown && (await withFile(path, async (file) => cache.valueFor(file, await readFiling(file))));
+    const known = mayKnow(path) && (await withFile(path, async (file) => cache.valueFor(file, await readFiling(file))));
     return { ...(known || cache.keep(path, (await examinedAhead(path)) ?? (await examine(path)))), path };
   }
 
